@@ -1,0 +1,45 @@
+"""Where the app keeps its files, and how it writes one safely."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+StrPath = str | os.PathLike[str]
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("whyalike", appauthor=False)
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("whyalike", appauthor=False)
+
+
+def default_library() -> Path:
+    return data_folder() / "Pictures.whyalike"
+
+
+def write_atomically(path: Path, data: bytes | memoryview) -> None:
+    """After a crash `path` is whole, old or new. Only its owner may read it."""
+    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename inside `folder` survive a power cut. Windows needs and allows no such call."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,1 @@
+"""Plan the changes, run the workers, commit."""

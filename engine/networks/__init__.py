@@ -1,0 +1,1 @@
+"""Network definitions in torch, and the two ways to run one."""

@@ -1,0 +1,19 @@
+"""How slow work tells its caller where it stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    task: str  # Such as "Indexing Trips".
+    done: int = 0
+    total: int | None = None  # None while unknown.
+    unit: str = "files"  # "B" for bytes.
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def ignore_progress(progress: Progress) -> None:
+    """The default for callers that show nothing."""

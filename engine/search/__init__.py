@@ -1,0 +1,1 @@
+"""Queries, distances, fusion and ranking."""

@@ -1,0 +1,1 @@
+"""A library's files: catalogue, shards and thumbnails."""

@@ -1,0 +1,1 @@
+"""Icons, fitted constants and presets."""
