@@ -1,0 +1,25 @@
+"""The compiled Hamming kernel. Importing it takes half a second; see `distances.hamming`."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _popcount(_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+# `parallel=True` aborts when two threads call at once, so callers bring their own threads.
+@numba.njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
+def count_differing_bits(
+    codes: NDArray[np.uint64], query: NDArray[np.uint64], out: NDArray[np.uint16]
+) -> None:
+    for row in range(codes.shape[0]):
+        count = np.uint64(0)
+        for word in range(codes.shape[1]):
+            count += _popcount(codes[row, word] ^ query[word])
+        out[row] = count

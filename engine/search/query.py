@@ -1,0 +1,80 @@
+"""What the user asks for."""
+
+import datetime
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..disk import StrPath
+from ..errors import WhyalikeError
+
+MOST_COLOURS = 5
+
+Region = tuple[int, int, int, int]  # x, y, width, height in pixels of the upright picture.
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A picture to search by: a file or a file's bytes, a region of it, or a video's frame."""
+
+    source: StrPath | bytes
+    region: Region | None = None
+    seconds: float | None = None
+
+    @property
+    def path(self) -> str | None:
+        return None if isinstance(self.source, bytes) else os.fspath(self.source)
+
+
+def as_example(example: Example | StrPath | bytes) -> Example:
+    return example if isinstance(example, Example) else Example(example)
+
+
+@dataclass(frozen=True)
+class Query:
+    """Pictures to be like and unlike, and what to ask of single views in their place."""
+
+    like: Sequence[Example | StrPath] = ()
+    unlike: Sequence[Example | StrPath] = ()
+    for_view: Mapping[str, Example | StrPath] = field(default_factory=dict)
+    palette: Sequence[str] = ()
+    text: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("like", "unlike", "palette"):
+            value = getattr(self, name)
+            single = isinstance(value, str | bytes | os.PathLike | Example)
+            object.__setattr__(self, name, (value,) if single else tuple(value))
+
+    def colours(self) -> list[tuple[int, int, int]]:
+        if len(self.palette) > MOST_COLOURS:
+            raise WhyalikeError(
+                f"A palette holds at most {MOST_COLOURS} colours, not {len(self.palette)}."
+            )
+        return [_parse_colour(colour) for colour in self.palette]
+
+
+def _parse_colour(text: str) -> tuple[int, int, int]:
+    from PIL import ImageColor
+
+    try:
+        red, green, blue = ImageColor.getrgb(text.strip())[:3]
+    except ValueError:
+        raise WhyalikeError(f"{text!r} is not a colour: write it as #b02020, or name it.") from None
+    return red, green, blue
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Which files may appear. A file's date is its capture date, or else when it was modified."""
+
+    folder: StrPath | None = None  # With its sub-folders.
+    after: datetime.date | None = None  # On or after.
+    before: datetime.date | None = None  # Strictly before.
+    kind: Literal["pictures", "videos"] | None = None
+    not_folder: StrPath | None = None  # Without its sub-folders.
+    not_files: Sequence[StrPath] = ()
+
+
+EVERYTHING = Filter()
