@@ -1,0 +1,75 @@
+"""The record of a network: enough to find its cached graph without importing torch."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import WhyalikeError
+from ..progress import OnProgress
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class HubFile:
+    """A file on the Hugging Face hub, pinned by its content."""
+
+    repo: str
+    sha256: str
+    name: str = "model.safetensors"
+
+    def fetch(self, progress: OnProgress) -> Path:
+        from .hub import download
+
+        return download(self.repo, self.name, self.sha256, progress)
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    """A file that was copied into a library, with the hash that it had then."""
+
+    path: Path
+    sha256: str
+
+    def fetch(self, progress: OnProgress) -> Path:
+        if not self.path.is_file() or file_hash(self.path) != self.sha256:
+            raise WhyalikeError(
+                f"{self.path} is missing or damaged: forget its view and add it again"
+            )
+        return self.path
+
+
+@dataclass(frozen=True)
+class Network:
+    """`build` takes the weights file and gives a module: float (n, c, h, w) in 0..255 -> (n, d)."""
+
+    name: str
+    version: int  # Raise it whenever `build` computes something else.
+    weights: HubFile | LocalFile
+    licence: str
+    build: Callable[[Path], "nn.Module"]
+    shape: tuple[int, ...]  # Of one input: (h, w, c) of uint8.
+    int8: bool = False  # Right for transformers; it ruins small convolutional networks.
+    constants: tuple[Path, ...] = ()  # Fitted files that `build` reads.
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with anything that changes the features, and never with a package or device."""
+        fitted = [file_hash(path) for path in self.constants]
+        return f"{self.name}-{short_hash(self.version, self.weights.sha256, self.shape, *fitted)}"
+
+    def load(self, progress: OnProgress) -> "nn.Module":
+        return self.build(self.weights.fetch(progress)).eval().requires_grad_(False)

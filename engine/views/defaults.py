@@ -1,0 +1,10 @@
+"""The views that a new library has, and their weights."""
+
+from .colour import COLOUR
+from .edges import EDGES
+from .intensity import INTENSITY
+from .rgb import RGB
+
+DEFAULTS = {"rgb": RGB, "colour": COLOUR, "intensity": INTENSITY, "edges": EDGES}
+DEFAULT_VIEWS = tuple(DEFAULTS)
+DEFAULT_WEIGHTS = {"rgb": 0.55, "colour": 0.15, "intensity": 0.2, "edges": 0.1}

@@ -1,0 +1,42 @@
+"""The intensity view: the picture in grey."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..networks.spec import HubFile, Network
+from . import inputs
+from .definition import Definition
+
+if TYPE_CHECKING:
+    from torch import nn
+
+SIDE = 224
+
+
+def _build(weights: Path) -> "nn.Module":
+    from ..networks.mobilenet import pooled_network
+
+    return pooled_network(weights)
+
+
+MOBILENET = Network(
+    name="mobilenetv4-small",
+    version=1,
+    weights=HubFile(
+        "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+        "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
+    ),
+    licence="Apache-2.0",
+    build=_build,
+    shape=(SIDE, SIDE, 1),
+)
+
+INTENSITY = Definition(
+    label="Intensity",
+    version=1,
+    prepare=lambda pixels: inputs.resized(inputs.intensity(pixels), SIDE, SIDE),
+    render=lambda pixels: inputs.as_picture(inputs.intensity(pixels)),
+    network=MOBILENET,
+    bits=2048,
+    close=0.38,
+)
