@@ -1,0 +1,88 @@
+"""Any colour space to 8-bit sRGB over white. It runs on reduced pictures, where it costs little."""
+
+import io
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from ..arrays import Floats
+
+if TYPE_CHECKING:
+    from PIL.ImageCms import ImageCmsTransform
+
+# Video, HEIC and AVIF name their colour space by the code points of ITU-T H.273.
+_BT2020, _DISPLAY_P3 = 9, 12
+_PQ, _HLG = 16, 18
+_TO_SRGB_PRIMARIES = {
+    _BT2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
+    _DISPLAY_P3: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
+}
+_PAPER_WHITE_NITS = 203  # ITU-R BT.2408.
+_KNEE = 0.6  # Above this share of paper white, HDR highlights roll off instead of clipping.
+
+
+def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """From L, LA, RGB, RGBA, CMYK or LAB, with an ICC profile that may be damaged or not fit."""
+    alpha = None
+    if image.mode in ("LA", "RGBA"):
+        image, alpha = image.convert(image.mode[:-1]), image.getchannel("A")
+    transform = _transform(profile, image.mode) if profile and image.mode != "LAB" else None
+    if transform:
+        image = transform.apply(image)
+    elif image.mode != "RGB":
+        image = image.convert("RGB")
+    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha) if alpha else image
+
+
+@lru_cache(maxsize=32)
+def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+    """None where the profile is of no use, or changes nothing."""
+    from PIL import ImageCms
+
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (OSError, ImageCms.PyCMSError):
+        return None
+    if mode == "RGB":  # Most embedded profiles are one of sRGB's many spellings.
+        cube = np.mgrid[0:256:17, 0:256:17, 0:256:17].reshape(3, 1, -1).transpose(1, 2, 0)
+        shown = transform.apply(Image.fromarray(cube.astype(np.uint8)))
+        if np.abs(np.asarray(shown) - cube).max() <= 1:
+            return None
+    return transform
+
+
+def from_code_points(image: Image.Image, primaries: int, transfer: int) -> Image.Image:
+    """Wide-gamut and HDR RGB to sRGB. Ordinary video is close enough to sRGB as it is."""
+    if primaries not in _TO_SRGB_PRIMARIES and transfer not in (_PQ, _HLG):
+        return image
+    light = _light_levels(transfer)[np.asarray(image)]
+    if primaries in _TO_SRGB_PRIMARIES:
+        light = light @ np.array(_TO_SRGB_PRIMARIES[primaries], np.float32).T
+    if transfer in (_PQ, _HLG):
+        excess = np.maximum(light - _KNEE, 0)
+        light += (1 - _KNEE) * np.tanh(excess / (1 - _KNEE)) - excess
+    return Image.fromarray(np.rint(srgb_curve(light) * 255).astype(np.uint8))
+
+
+def srgb_curve(light: Floats) -> Floats:
+    """Linear light to sRGB's signal, both 0 to 1."""
+    light = light.clip(0, 1)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def _light_levels(transfer: int) -> Floats:
+    """The light of each 8-bit level, where paper white is 1. HDR curves are ITU-R BT.2100's."""
+    signal = np.linspace(0, 1, 256)
+    if transfer == _PQ:
+        root = signal ** (1 / 78.84375)
+        ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+        light = 10_000 * ratio ** (1 / 0.1593017578125) / _PAPER_WHITE_NITS
+    elif transfer == _HLG:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        light = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2 / _PAPER_WHITE_NITS
+    else:
+        light = np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
+    return np.asarray(light, np.float32)

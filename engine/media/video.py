@@ -1,0 +1,92 @@
+"""A video as the pictures that stand for it. PyAV loads only when one is opened."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from ..arrays import Pixels
+from ..disk import StrPath
+from ..errors import UnreadableFile, WhyalikeError
+from .framing import Request
+from .kinds import SIDE, Facts, Region
+from .picture import Picture
+
+MAX_FRAMES = 1800
+_REPEAT_BLOCK = (
+    8  # Pixels a side: enough to average noise away, few enough to see a small thing move.
+)
+_REPEAT_LEVELS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    seconds: float
+    pixels: Pixels
+
+
+def probe_video(path: StrPath) -> Facts:
+    from .clip import open_clip
+
+    with open_clip(path) as clip:
+        return clip.facts()
+
+
+def sample_frames(
+    path: StrPath, limit: int = MAX_FRAMES, heartbeat: Callable[[], None] = lambda: None
+) -> Iterator[Frame]:
+    """About one a second and at most `limit`, without those that repeat the one before.
+
+    The next frame is decoded while the caller works on this one. `heartbeat` is called in the
+    caller's thread, every second or so, for as long as the decoder gets anywhere.
+    """
+    from .clip import open_clip
+    from .sampling import spaced_frames
+
+    with open_clip(path) as clip, ThreadPoolExecutor(1) as reader:
+
+        def read() -> Iterator[Frame]:
+            for frame in spaced_frames(clip, limit):
+                yield Frame(round(clip.seconds(frame), 3), clip.pixels(frame, Request(SIDE)))
+
+        frames = read()
+        coming = reader.submit(next, frames, None)
+        kept = None
+        while True:
+            steps = clip.steps
+            is_ready = wait([coming], timeout=1).done
+            if is_ready or clip.steps > steps:
+                heartbeat()
+            if not is_ready:
+                continue
+            if (frame := coming.result()) is None:
+                break
+            coming = reader.submit(next, frames, None)
+            blocks = np.asarray(Image.fromarray(frame.pixels).reduce(_REPEAT_BLOCK), np.int16)
+            if kept is None or np.abs(blocks - kept).max() > _REPEAT_LEVELS:
+                kept = blocks
+                yield frame
+    if kept is None:
+        raise UnreadableFile("no frame of the video can be decoded")
+
+
+def frame_at(
+    path: StrPath, seconds: float, side: int = SIDE, region: Region | None = None
+) -> Picture:
+    """The first frame shown at or after `seconds`; past the end, the last one."""
+    from .clip import open_clip
+
+    if not 0 <= seconds < float("inf"):
+        raise WhyalikeError(f"a video has no moment at {seconds} seconds")
+    with open_clip(path) as clip:
+        facts = clip.facts()
+        found = None
+        for start in (seconds + 0.001, 0):  # A gradual refresh gives nothing for a while.
+            for found in clip.frames(clip.packets(start)):
+                if clip.seconds(found) >= seconds - 0.001:  # Times are kept to the millisecond.
+                    break
+            if found is not None:
+                return Picture(clip.pixels(found, Request(side, region)), facts)
+        raise UnreadableFile("no frame of the video can be decoded")

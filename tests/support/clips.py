@@ -1,0 +1,57 @@
+"""Write small videos for tests."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from PIL import Image
+
+CODECS = {".avi": "mpeg4", ".webm": "libvpx", ".3gp": "mpeg4", ".mpg": "mpeg2video", ".wmv": "wmv2"}
+
+
+def write_clip(
+    path, frames, rate=10, *, codec=None, options=None, rotation=0, mirror=False,
+    pixel_aspect=None, metadata=None, muxer=None,
+):  # fmt: skip
+    """Encode RGB arrays of one even size. The suffix chooses the container and a usual codec.
+
+    `rotation` is what a player must turn the frames by, in degrees counter-clockwise.
+    """
+    with av.open(str(path), "w", options=muxer or {}) as container:
+        container.metadata.update(metadata or {})
+        codec = codec or CODECS.get(path.suffix.lower(), "libx264")
+        defaults = {"preset": "veryfast", "crf": "20"} if codec == "libx264" else {"b": "1M"}
+        stream = container.add_stream(codec, rate, options=defaults | (options or {}))
+        stream.codec_context.thread_count = 1
+        if rotation or mirror:
+            stream.set_display_rotation(rotation, hflip=mirror)
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+        for number, pixels in enumerate(frames):
+            if number == 0:
+                stream.height, stream.width = pixels.shape[:2]
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            frame.pts = number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def panning(pictures, seconds=2, rate=10, size=(160, 120)):
+    """Frames that pan slowly across each picture file in turn, for `seconds` each."""
+    width, height = size
+    for picture in pictures:
+        scene = np.asarray(Image.open(picture).convert("RGB").resize((width * 5 // 4, height)))
+        for left in np.linspace(0, width // 4, round(seconds * rate), dtype=int):
+            yield scene[:, left : left + width]
+
+
+def write_sound(path, seconds=1):
+    """A file with a video's name and no picture."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("aac", 8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * seconds), "f4"), "fltp", "mono")
+        frame.sample_rate = 8000
+        container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
