@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 import av
 import numpy as np
@@ -17,8 +17,9 @@ from ..disk import StrPath
 from ..errors import UnreadableFile
 from .colour import from_code_points
 from .files import open_regular
-from .framing import Request
+from .framing import Request, turned
 from .kinds import Facts, check_size
+from .metadata import wall_clock
 
 MAX_FRAME_PIXELS = 70_000_000  # Twice 8K. A decoder holds a dozen frames or more.
 
@@ -67,17 +68,17 @@ class Clip:
             )
         self._container = container
         self._stream = max(films, key=lambda stream: Disposition.default in stream.disposition)
-        self.decoder = self._stream.codec_context
-        if self.decoder is None or not self._stream.time_base:
+        self._decoder = self._stream.codec_context
+        if self._decoder is None or not self._stream.time_base:
             raise UnreadableFile("the video's codec is unknown")
-        check_size(self.decoder.width, self.decoder.height, MAX_FRAME_PIXELS)
+        check_size(self._decoder.width, self._decoder.height, MAX_FRAME_PIXELS)
         for stream in container.streams:
             if stream is not self._stream:
                 stream.discard = Discard.all
-        self.decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
-        self.decoder.thread_type = "AUTO"
-        self.decoder.thread_count = 1 + (
-            self.decoder.width * self.decoder.height >= _THREADED_PIXELS
+        self._decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        self._decoder.thread_type = "AUTO"
+        self._decoder.thread_count = 1 + (
+            self._decoder.width * self._decoder.height >= _THREADED_PIXELS
         )
         self._tick = float(self._stream.time_base)
         self._start = self._stream.start_time or 0
@@ -93,8 +94,12 @@ class Clip:
         check_size(*self._size, MAX_FRAME_PIXELS)
 
     def facts(self) -> Facts:
-        width, height = Request(1).framing(self._size, self._orientation).upright
+        width, height = turned(self._size, self._orientation)
         return Facts(width, height, _taken(self._container.metadata), self.duration())
+
+    def skip_unreferenced_frames(self) -> None:
+        if self._container.format.name != "avi":  # It times frames by their place in the file.
+            self._decoder.skip_frame = "NONREF"
 
     def duration(self) -> float:
         if self._stream.duration and self._stream.duration > 0:
@@ -109,7 +114,7 @@ class Clip:
 
     def packets(self, seconds: float = 0) -> Iterator[av.Packet]:
         """In decoding order, from a key frame at or before `seconds`, with the decoder reset."""
-        self.decoder.flush_buffers()
+        self._decoder.flush_buffers()
         for early in (0, 1, 10):  # Some containers seek by guesswork, and land late.
             if seconds > early and self._seek(seconds - early):
                 packets = itertools.dropwhile(lambda packet: not packet.is_keyframe, self._read())
@@ -124,9 +129,9 @@ class Clip:
         self.steps += 1
         frames = []
         with suppress(av.FFmpegError):  # Frames after a damaged one may be sound.
-            frames = self.decoder.decode(packet)
+            frames = self._decoder.decode(packet)
         if packet is None:
-            self.decoder.flush_buffers()
+            self._decoder.flush_buffers()
         return frames
 
     def frames(self, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
@@ -176,7 +181,5 @@ def _orientation(frame: av.VideoFrame) -> int:
 def _taken(metadata: dict[str, str]) -> float | None:
     for key in ("com.apple.quicktime.creationdate", "creation_time"):  # Apple's is local time.
         with suppress(KeyError, ValueError):
-            seconds = datetime.fromisoformat(metadata[key]).replace(tzinfo=UTC).timestamp()
-            if seconds > 0:  # A clock that was never set gives 1904 or 1970.
-                return seconds
+            return wall_clock(datetime.fromisoformat(metadata[key]))
     return None

@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
 # Video, HEIC and AVIF name their colour space by the code points of ITU-T H.273.
-_BT2020, _DISPLAY_P3 = 9, 12
-_PQ, _HLG = 16, 18
+_BT2020, _DISPLAY_P3, _ADOBE = 9, 12, -1  # Adobe's primaries have no code point.
+_GAMMA_22, _PQ, _HLG = 4, 16, 18
+SRGB = 1, 13
+ADOBE_RGB = _ADOBE, _GAMMA_22
 _TO_SRGB_PRIMARIES = {
     _BT2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
     _DISPLAY_P3: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
+    _ADOBE: ((1.3984, -0.3984, 0), (0, 1, 0), (0, -0.0429, 1.0429)),
 }
 _PAPER_WHITE_NITS = 203  # ITU-R BT.2408.
 _KNEE = 0.6  # Above this share of paper white, HDR highlights roll off instead of clipping.
@@ -64,10 +67,10 @@ def from_code_points(image: Image.Image, primaries: int, transfer: int) -> Image
     if transfer in (_PQ, _HLG):
         excess = np.maximum(light - _KNEE, 0)
         light += (1 - _KNEE) * np.tanh(excess / (1 - _KNEE)) - excess
-    return Image.fromarray(np.rint(srgb_curve(light) * 255).astype(np.uint8))
+    return Image.fromarray(np.rint(_srgb_curve(light) * 255).astype(np.uint8))
 
 
-def srgb_curve(light: Floats) -> Floats:
+def _srgb_curve(light: Floats) -> Floats:
     """Linear light to sRGB's signal, both 0 to 1."""
     light = light.clip(0, 1)
     return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
@@ -83,6 +86,8 @@ def _light_levels(transfer: int) -> Floats:
     elif transfer == _HLG:
         bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         light = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2 / _PAPER_WHITE_NITS
+    elif transfer == _GAMMA_22:
+        light = signal**2.2
     else:
         light = np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
     return np.asarray(light, np.float32)

@@ -1,4 +1,4 @@
-"""The geometry shared by every decoder: which part of the stored pixels, how small, which way up."""
+"""The geometry that all decoders share: which part of the pixels, how small, which way up."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PIL import Image
 
 from ..errors import WhyalikeError
-from .kinds import Region
+from .kinds import Region, check_size
 
 Size = tuple[int, int]  # Width, height.
 Box = tuple[float, float, float, float]  # Left, top, right, bottom.
@@ -67,7 +67,9 @@ class Request:
     region: Region | None = None
 
     def framing(self, stored: Size, orientation: int = 1) -> Framing:
+        """Decoders ask before they read any pixel, so a picture that is too large ends here."""
         width, height = turned(stored, orientation)
+        check_size(width, height)
         x, y, across, down = self.region or (0, 0, width, height)
         if across < 1 or down < 1:
             raise WhyalikeError("the region is empty: its width and height must be at least 1")

@@ -1,17 +1,38 @@
 """A picture file as a viewer shows it: upright, 8-bit sRGB, transparency over white."""
 
+import errno
 import io
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import BinaryIO
 
-import numpy as np
 from PIL import Image
 
 from ..arrays import Pixels
 from ..disk import StrPath
-from ..errors import UnreadableFile
+from ..errors import UnreadableFile, WhyalikeError
+from .decoders import common, jpeg, raw
+from .decoders.decoded import Decoded
 from .files import open_regular
+from .formats import HEAD_BYTES, picture_format, why_no_picture
 from .framing import Request
-from .kinds import SIDE, Facts, Region, check_size
+from .kinds import MAX_PIXELS, RAW_SUFFIXES, SIDE, Facts, Region, suffix
+
+_DECODERS: dict[str, Callable[[BinaryIO, Request], Decoded]] = {
+    "JPEG": jpeg.decode,
+    "RAW": raw.decode,
+    "TIFF": common.decode_tiff,
+    "HEIC": common.decode_heic,
+    "JPEG 2000": common.decode_jpeg_2000,
+    "JPEG XL": common.decode_jpeg_xl,
+    "PSD": common.decode_psd,
+}
+_TALKATIVE = ("RAW", "TIFF", "JPEG XL")  # Their libraries print straight to the terminal.
+_stderr_lock = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +44,66 @@ class Picture:
 def decode_picture(
     source: StrPath | bytes, side: int = SIDE, region: Region | None = None
 ) -> Picture:
+    """The picture, or a region of it, with its shorter side reduced to `side`. Nothing is enlarged.
+
+    Bad content raises `UnreadableFile`. An `OSError` is about the file itself, and may pass.
+    """
     with io.BytesIO(source) if isinstance(source, bytes) else open_regular(source) as file:
-        try:
-            image = Image.open(file, formats=["JPEG", "PNG", "WEBP", "GIF", "BMP"])
-            check_size(*image.size)
-            framing = Request(side, region).framing(image.size, image.getexif().get(274, 1))
-            draft = image.draft(None, framing.least)
-            box = framing.box_in(draft[1][2:] if draft else image.size)
-            small = image.convert("RGB").resize(framing.reduced, Image.Resampling.BICUBIC, box)
-        except (OSError, ValueError) as error:
-            raise UnreadableFile("not a picture in any format that we read") from error
-    return Picture(np.array(framing.turn(small)), Facts(*framing.upright, None))
+        name = _identify(file, not isinstance(source, bytes) and suffix(source) in RAW_SUFFIXES)
+        file.seek(0)
+        with _plain_reasons(name), _muted_stderr() if name in _TALKATIVE else nullcontext():
+            decode = _DECODERS.get(name, partial(common.decode, name))
+            decoded = decode(file, Request(side, region))
+            return Picture(
+                decoded.pixels(), Facts(*decoded.framing.upright, decoded.metadata.taken)
+            )
+
+
+def _identify(file: BinaryIO, is_named_raw: bool) -> str:
+    head = file.read(HEAD_BYTES)
+    name = picture_format(head)
+    if (is_named_raw and name in (None, "TIFF")) or (name == "TIFF" and raw.is_raw_tiff(file)):
+        return "RAW"
+    if name is None:
+        raise UnreadableFile(why_no_picture(head) if head else "the file is empty")
+    return name
+
+
+@contextmanager
+def _plain_reasons(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (WhyalikeError, ImportError):
+        raise
+    except Image.DecompressionBombError as error:
+        raise UnreadableFile(f"too large: over {MAX_PIXELS // 10**6} million pixels") from error
+    except MemoryError as error:
+        raise UnreadableFile(f"not enough memory to decode this {name} file") from error
+    except Exception as error:  # Damaged data makes decoders raise nearly anything.
+        # A damaged offset makes `seek` fail too, but only in these ways.
+        if (
+            type(error).__module__ == "builtins"
+            and isinstance(error, OSError)
+            and error.errno not in (None, errno.EINVAL, errno.EOVERFLOW)
+        ):
+            raise
+        raise UnreadableFile(
+            f"the {name} file is damaged, cut off or of an unsupported kind ({_words(error)})"
+        ) from error
+
+
+def _words(error: Exception) -> str:
+    said = getattr(error, "detail", None) or (error.args[-1] if error.args else "no reason given")
+    text = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
+    return text.strip().partition("\n")[0][:100]
+
+
+@contextmanager
+def _muted_stderr() -> Iterator[None]:
+    with _stderr_lock, open(os.devnull, "wb") as nowhere, ExitStack() as undo:
+        with suppress(OSError):  # A windowed program may have no stderr.
+            saved = os.dup(2)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, 2)
+            os.dup2(nowhere.fileno(), 2)
+        yield

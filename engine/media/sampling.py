@@ -21,7 +21,7 @@ _MAX_BACKLOG = 300  # Packets.
 def spaced_frames(clip: Clip, limit: int) -> Iterator[av.VideoFrame]:
     """One a second, or `limit` of them spread over the whole video where that is fewer."""
     step = max(1, clip.duration() / (limit - 0.5))  # Slot n is centred on n steps.
-    clip.decoder.skip_frame = "NONREF"
+    clip.skip_unreferenced_frames()
     if step < _SEEK_STEP:
         return itertools.islice(_Sampler(clip, step).sample(clip.packets()), limit)
     return _seek_to_each_slot(clip, step, limit)

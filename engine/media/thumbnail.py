@@ -9,16 +9,19 @@ from ..arrays import Pixels
 from .framing import scaled
 
 THUMBNAIL_SIDE = 256  # The longer side.
-_QUALITY = 72
+_QUALITY = 70
 
 
 def encode_thumbnail(pixels: Pixels) -> bytes:
-    image = Image.fromarray(pixels)
-    scale = THUMBNAIL_SIDE / max(image.size)
-    if scale < 1:
-        image = image.resize(scaled(image.size, scale), Image.Resampling.HAMMING)
+    import cv2
+
+    height, width = pixels.shape[:2]
+    scale = min(1, THUMBNAIL_SIDE / max(width, height))
+    # Linear is six times as quick, and skips no pixel in so small a step.
+    method = cv2.INTER_LINEAR if scale > 0.6 else cv2.INTER_AREA
+    small = cv2.resize(pixels, scaled((width, height), scale), interpolation=method)
     jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", quality=_QUALITY)
+    Image.fromarray(small).save(jpeg, "JPEG", quality=_QUALITY)
     return jpeg.getvalue()
 
 
