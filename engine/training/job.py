@@ -1,0 +1,161 @@
+"""One training from start to end: read the pictures, train, test, and fill the RUN folder."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+import filelock
+import numpy as np
+import torch
+import xxhash
+
+from ..errors import WhyalikeError
+from ..networks.devices import choose_device
+from ..progress import OnProgress, ignore_progress
+from . import idx, run
+from .loop import Trainer
+from .machine import tuned_for_training
+from .model import load_network
+from .pictures import OnSkip, Pictures, reader
+from .plots import plot_accuracy
+from .recipes import RECIPES, recipe_name
+from .schedule import Budget, Check
+from .scoring import TestScores, score
+from .splits import split
+
+_LOCK_FILE = ".training.lock"
+_RESULT_FILES = (run.CHECKPOINT_FILE, run.WEIGHTS_FILE, run.METRICS_FILE, run.PLOT_FILE)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    network: str
+    data: Path
+    out: Path
+    input: str | None = None  # By default intensity for IDX files, and otherwise rgb.
+    recipe: str | None = None
+    epochs: float | None = None
+    minutes: float | None = None
+    pictures: int | None = None  # Train on no more than these.
+    first_stride: int = 1
+    seed: int = 0
+    device: str = "auto"
+    restart: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Metrics:
+    """What metrics.json holds."""
+
+    training_pictures: int
+    validation_pictures: int
+    skipped_pictures: int
+    epochs: float
+    minutes: float
+    cpu_minutes: float
+    device: str
+    threads: int
+    chosen: Check  # The weights are from this check.
+    test: TestScores
+    checks: list[Check]
+
+
+def train(
+    job: Job, progress: OnProgress = ignore_progress, on_skip: OnSkip | None = None
+) -> Metrics:
+    """Unreadable pictures are left out, and passed to `on_skip` with the reason."""
+    recipe = recipe_name(job.network, job.recipe)
+    method = RECIPES[job.network][recipe]
+    if job.first_stride != 1 and job.network != "capsnet-em":
+        raise WhyalikeError("Only capsnet-em has a first stride to choose.")
+    device = choose_device(job.device) or "cpu"
+    input = job.input or ("intensity" if idx.holds_idx(job.data) else "rgb")
+    splits = split(job.data, job.seed, job.pictures)
+    budget = Budget(
+        job.epochs or (math.inf if job.minutes else method.epochs), job.minutes or math.inf
+    )
+    skipped: list[str] = []
+
+    def skip(path: str, reason: str) -> None:
+        skipped.append(path)
+        if on_skip:
+            on_skip(path, reason)
+
+    with _claimed(job), reader(input) as read, tuned_for_training():
+        training = Pictures("training", splits.train, method.training_side, read, skip, progress)
+        if len(absent := np.setdiff1d(np.arange(len(splits.classes)), training.labels)):
+            name = splits.classes[absent[0]]
+            raise WhyalikeError(f"The class {name!r} has no readable picture to train on.")
+        validation = Pictures("validation", splits.validation, method.side, read, skip, progress)
+        test = Pictures("test", splits.test, method.side, read, skip, progress)
+        digest = xxhash.xxh3_128_hexdigest((training.digest + validation.digest).encode())
+        settings = run.RunSettings(
+            job.network, recipe, input, job.first_stride, job.seed, splits.classes, digest
+        )
+        _begin(job, settings)
+        trainer = Trainer(job.out, settings, budget, training, validation, device)
+        trainer.run(progress)
+        state = trainer.state
+        del trainer  # An AlexNet and its optimiser hold a gigabyte.
+        chosen = load_network(job.out, settings).to(device)
+        metrics = Metrics(
+            training_pictures=len(training),
+            validation_pictures=len(validation),
+            skipped_pictures=len(skipped),
+            epochs=state.checks[-1].epoch,
+            minutes=state.seconds / 60,
+            cpu_minutes=state.cpu_seconds / 60,
+            device=device,
+            threads=torch.get_num_threads(),
+            chosen=state.best,
+            test=score(chosen, test, settings.binary, progress),
+            checks=state.checks,
+        )
+        run.write_json(job.out / run.METRICS_FILE, asdict(metrics))
+        plot_accuracy(job.out / run.PLOT_FILE, job.network, state, metrics.test)
+    return metrics
+
+
+@contextmanager
+def _claimed(job: Job) -> Iterator[None]:
+    """Holds the RUN folder against a second training. Refuses a folder that is something else."""
+    if job.out.resolve().is_relative_to(job.data.resolve()):
+        raise WhyalikeError(f"{job.out} is inside {job.data}, where it would be taken for a class.")
+    if job.out.exists() and not job.out.is_dir():
+        raise WhyalikeError(f"{job.out} is a file, not a folder.")
+    job.out.mkdir(parents=True, exist_ok=True)
+    # The lock file marks a RUN even when its settings are damaged.
+    if not (job.out / _LOCK_FILE).exists() and any(job.out.iterdir()):
+        try:
+            run.read_settings(job.out)
+        except WhyalikeError:
+            raise WhyalikeError(f"{job.out} holds other files. Choose a new folder.") from None
+    try:
+        with filelock.FileLock(job.out / _LOCK_FILE, timeout=0):
+            for draft in job.out.glob("tmp*.draft"):  # Left by a kill while saving.
+                draft.unlink()
+            yield
+    except filelock.Timeout:
+        raise WhyalikeError(f"Another training is writing to {job.out}.") from None
+
+
+def _begin(job: Job, settings: run.RunSettings) -> None:
+    """Never overwrites earlier work unless the job says to restart."""
+    if job.restart:
+        for name in _RESULT_FILES:
+            (job.out / name).unlink(missing_ok=True)
+    if not any((job.out / name).exists() for name in _RESULT_FILES):
+        run.write_settings(job.out, settings)
+        return
+    advice = "Choose another folder, or replace it with --restart."
+    earlier = run.read_settings(job.out)
+    for name in (field.name for field in fields(settings)):
+        if getattr(earlier, name) != getattr(settings, name):
+            what = "other pictures" if name in ("classes", "data") else f"another {name}"
+            raise WhyalikeError(
+                f"{job.out} holds a training with {what.replace('_', ' ')}. {advice}"
+            )
+    if (job.out / run.METRICS_FILE).exists() and not (job.out / run.CHECKPOINT_FILE).exists():
+        raise WhyalikeError(f"{job.out} has no checkpoint to carry on from. {advice}")
