@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Floats
 from ..errors import WhyalikeError
 from .distances import MISSING, Distances
 
@@ -31,31 +32,29 @@ def rescale(weights: Weights, views: Collection[str]) -> dict[str, float]:
     return {view: weights.get(view, 0) / total for view in views}
 
 
-def fuse_one(distances: Mapping[str, float], weights: Weights) -> float:
-    """The fused distance of one picture, over the views that it has."""
-    weights = rescale(weights, distances)
-    return sum(w * distances[view] + max(-w, 0) for view, w in weights.items())
+def fuse(
+    distances: Mapping[str, Distances], weights: Weights, dtype: type[np.floating] = np.float32
+) -> NDArray[Any]:
+    """The fused distance for every frame and row; infinite where a row has no weighted view.
 
-
-def fuse(distances: Mapping[str, Distances], weights: Weights) -> Floats:
-    """`fuse_one` for every frame and row at once; infinite where a row has no weighted view.
-
-    `weights` are rescaled already. A negative one adds |w| * (1 - d), which is w * d + |w|.
+    `weights` are rescaled already, and are again for a row that lacks a view. A negative one adds
+    |w| * (1 - d), which is w * d + |w|.
     """
     terms = [(distances[view], weight) for view, weight in weights.items() if weight]
     shape = terms[0][0].steps.shape
-    fused = np.full(math.prod(shape), sum(max(-weight, 0) for _, weight in terms), np.float32)
+    fused = np.full(math.prod(shape), sum(max(-weight, 0) for _, weight in terms), dtype)
     complete = all(view.complete for view, _ in terms)
     for start in range(0, len(fused), _CACHED_ROWS):
         part = fused[start : start + _CACHED_ROWS]
         present = None if complete else np.zeros_like(part)
         for view, weight in terms:
             steps = view.steps.reshape(-1)[start : start + _CACHED_ROWS]
-            term = steps * np.float32(weight * view.step)
+            term = steps.astype(dtype)
+            term *= dtype(weight * view.step)
             if present is not None:
                 has_view = steps != MISSING
-                term = np.where(has_view, term, np.float32(min(weight, 0)))
-                present += has_view * np.float32(abs(weight))
+                term = np.where(has_view, term, dtype(min(weight, 0)))
+                present += has_view * dtype(abs(weight))
             part += term
         if present is not None:
             part[:] = np.divide(part, present, out=np.full_like(part, np.inf), where=present > 0)

@@ -8,10 +8,9 @@ from typing import Literal
 
 from ..disk import StrPath
 from ..errors import WhyalikeError
+from ..media.kinds import Region
 
 MOST_COLOURS = 5
-
-Region = tuple[int, int, int, int]  # x, y, width, height in pixels of the upright picture.
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ids, Mask
+
+MOST_FRAMES = 32
+
+
+def query_frames(count: int) -> Ids:
+    """Which of a clip's `count` stored frames ask on its behalf."""
+    return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(np.int64)
 
 
 class Tally(NamedTuple):
     votes: Ids  # For each file.
     mean_nearest: Floats  # For each file, the mean distance from a query frame to its nearest.
 
-    def scores(self) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+    def scores(self) -> NDArray[np.float64]:
         """Smaller is better: most votes first, then the least distance, which is at most 1."""
         return self.mean_nearest - 2.0 * self.votes
 

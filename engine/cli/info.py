@@ -1,0 +1,41 @@
+"""Say what the library holds.
+
+examples:
+  whyalike info
+  whyalike info --json
+"""
+
+import argparse
+
+from ..library import Library
+from .output import plain, print_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true")
+
+
+def run(args: argparse.Namespace) -> None:
+    with Library.open(args.library, create=False) as library:
+        info, weights = library.info(), library.weights
+    if args.json:
+        print_json(
+            {
+                "pictures": info.pictures,
+                "videos": info.videos,
+                "views": [{"name": view.name, "bits": view.bits} for view in info.views],
+                "weights": weights,
+                "folders": [folder._asdict() for folder in info.folders],
+                "skipped": [skipped._asdict() for skipped in info.skipped],
+            }
+        )
+        return
+    lines = [f"{library.path}: {info.pictures:,} pictures, {info.videos:,} videos", "", "Views"]
+    for view in info.views:
+        size = f"{view.bits:,} bits" if view.bits else f"{view.width:,} floats"
+        lines.append(f"  {view.name}: {view.label}, {size}, weight {weights[view.name]:.0%}")
+    lines += ["", "Folders"]
+    lines += [f"  {path}{'' if online else ' (offline)'}" for path, online in info.folders]
+    if info.skipped:
+        lines += ["", "Skipped", *(f"  {path}: {reason}" for path, reason in info.skipped)]
+    print(*map(plain, lines), sep="\n")

@@ -1,0 +1,30 @@
+"""Pausing and stopping a run from another thread."""
+
+import threading
+
+
+class Control:
+    def __init__(self) -> None:
+        self._going = threading.Event()
+        self._going.set()
+        self.stopped = False
+
+    @property
+    def paused(self) -> bool:
+        return not self._going.is_set()
+
+    def pause(self) -> None:
+        if not self.stopped:
+            self._going.clear()
+
+    def resume(self) -> None:
+        self._going.set()
+
+    def stop(self) -> None:
+        """The run commits what it has and returns."""
+        self.stopped = True
+        self._going.set()
+
+    def wait(self, timeout_s: float) -> bool:
+        """Wait for a pause to end. False if it has not."""
+        return self._going.wait(timeout_s)

@@ -1,0 +1,70 @@
+"""What a worker does for a search: encode an example or words, or render a preview."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Codes, Pixels
+from ..indexing.reading import cached_view, encode
+from ..media.kinds import SIDE, Facts, is_video
+from ..workers import send
+from .query import Example
+from .voting import MOST_FRAMES
+
+
+@dataclass(frozen=True)
+class Preview:
+    pixels: Pixels
+    facts: Facts
+    renderings: dict[str, Pixels]  # The picture as each view sees it.
+    palette: list[str]
+
+
+def is_clip(example: Example) -> bool:
+    """A whole video, rather than one frame of it."""
+    whole = example.seconds is None and example.region is None
+    return whole and example.path is not None and is_video(example.path)
+
+
+def encode_example(example: Example, view_folders: Sequence[Path]) -> dict[str, Codes]:
+    """For each view: one code, or one for each sampled frame of a clip."""
+    views = [cached_view(folder) for folder in view_folders]
+    if example.path and is_clip(example):
+        from ..media.video import sample_frames
+
+        frames = sample_frames(example.path, MOST_FRAMES, heartbeat=send)
+        codes = [encode(frame.pixels, views) for frame in frames]
+    else:
+        codes = [encode(_decode(example, SIDE)[0], views)]
+    return {view.name: np.stack([each[view.name] for each in codes]) for view in views}
+
+
+def encode_words(text: str, view_folder: Path) -> Codes:
+    return cached_view(view_folder).word_codes(text)
+
+
+def encode_palette(colours: Sequence[tuple[int, int, int]], view_folder: Path) -> Codes:
+    return cached_view(view_folder).palette_codes(colours)
+
+
+def render_example(example: Example, side: int, view_folders: Sequence[Path]) -> Preview:
+    from ..views.palette import dominant_colours
+
+    pixels, facts = _decode(example, side)
+    renderings = {view.name: view.render(pixels) for view in map(cached_view, view_folders)}
+    palette = [f"#{bytes(colour).hex()}" for colour in dominant_colours(pixels)]
+    return Preview(pixels, facts, renderings, palette)
+
+
+def _decode(example: Example, side: int) -> tuple[Pixels, Facts]:
+    if example.path and is_video(example.path):
+        from ..media.video import frame_at
+
+        picture = frame_at(example.path, example.seconds or 0, side, example.region)
+    else:
+        from ..media.picture import decode_picture
+
+        picture = decode_picture(example.source, side, example.region)
+    return picture.pixels, picture.facts

@@ -1,0 +1,52 @@
+"""Which rows a Filter lets through."""
+
+import dataclasses
+import os
+
+import numpy as np
+
+from ..arrays import Mask
+from ..errors import WhyalikeError
+from ..store import paths
+from ..store.catalogue import Catalogue
+from .query import Filter
+from .snapshot import Snapshot
+
+
+class Sieve:
+    """Remembers its last answer, since each query in a window comes with the same filter."""
+
+    def __init__(self, catalogue: Catalogue, snapshot: Snapshot) -> None:
+        self._catalogue = catalogue
+        self._snapshot = snapshot
+        self._masks: dict[Filter, Mask] = {}
+
+    def allowed(self, within: Filter) -> Mask:
+        lasting = dataclasses.replace(within, not_folder=None, not_files=())
+        mask = self._masks.get(lasting)
+        if mask is None:
+            mask = self._lasting_mask(lasting)
+            self._masks = {lasting: mask}
+        mask = mask.copy()
+        if within.not_folder is not None:
+            hidden = self._catalogue.files_in(within.not_folder, deep=False)
+            mask &= ~np.isin(self._snapshot.files, hidden)
+        if within.not_files:
+            for file in self._catalogue.find(within.not_files).values():
+                mask[self._snapshot.span(file.id)] = False
+        return mask
+
+    def _lasting_mask(self, within: Filter) -> Mask:
+        files, mask = self._snapshot.files, self._snapshot.live.copy()
+        if within.folder is not None:
+            inside = self._catalogue.files_in(within.folder, deep=True)
+            if not len(inside) and not os.path.isdir(paths.absolute(within.folder)):
+                raise WhyalikeError(f"There is no folder {within.folder}.")
+            mask &= np.isin(files, inside)
+        if within.after:
+            mask &= np.isin(files, self._catalogue.files_from(within.after))
+        if within.before:
+            mask &= ~np.isin(files, self._catalogue.files_from(within.before))
+        if within.kind:
+            mask &= self._snapshot.is_frame == (within.kind == "videos")
+        return mask

@@ -1,0 +1,90 @@
+"""The reading side of a library: it keeps the codes in memory and answers queries."""
+
+import threading
+import time
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from ..arrays import Ids
+from ..errors import WhyalikeError
+from ..indexing.folders import offline_directories
+from ..progress import OnProgress
+from ..store.catalogue import Catalogue
+from ..store.records import Item
+from ..views import View
+from .asking import ask
+from .filtering import Sieve
+from .fusion import Weights
+from .query import EVERYTHING, Filter, Query
+from .ranking import Ranking, Scan
+from .reader import ExampleReader
+from .snapshot import Snapshot
+
+_RECHECK_OFFLINE_S = 1.0
+
+
+class Searcher:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self.reader = ExampleReader(catalogue, lambda file: self.items(catalogue.rows_of(file)))
+        self._loading = threading.Lock()
+        self._loaded: tuple[Snapshot, Sieve] | None = None
+        self._offline: tuple[bytes, ...] = ()
+        self._offline_until = 0.0
+
+    def close(self) -> None:
+        self.reader.close()
+        self._loaded = None
+
+    def snapshot(self) -> Snapshot:
+        return self._current()[0]
+
+    def _current(self) -> tuple[Snapshot, Sieve]:
+        with self._loading:
+            previous = self._loaded[0] if self._loaded else None
+            if not self._loaded or self._loaded[0].generation != self._catalogue.generation():
+                snapshot = Snapshot.load(self._catalogue, previous)
+                self._loaded = snapshot, Sieve(self._catalogue, snapshot)
+            return self._loaded
+
+    def items(self, rows: Iterable[int]) -> list[Item]:
+        if time.monotonic() > self._offline_until:
+            self._offline = offline_directories(self._catalogue)
+            self._offline_until = time.monotonic() + _RECHECK_OFFLINE_S
+        return self._catalogue.items(rows, self._offline)
+
+    def collection(self, within: Filter) -> Ids:
+        rows = self._catalogue.newest_first()
+        if within == EVERYTHING:
+            return rows
+        snapshot, sieve = self._current()
+        return rows[np.isin(rows, snapshot.rows[sieve.allowed(within)])]
+
+    def search(
+        self,
+        query: Query,
+        within: Filter,
+        views: Mapping[str, View],
+        weights: Weights,
+        progress: OnProgress,
+    ) -> Ranking:
+        if self._catalogue.is_empty():
+            raise WhyalikeError("The library is empty: index a folder first.")
+        for view in views.values():
+            if view.outdated:
+                raise WhyalikeError(f"The view {view.name} has changed: index the library again.")
+        question = ask(query, views, self.reader, self.snapshot, progress)
+        snapshot, sieve = self._current()
+        scan = Scan(
+            snapshot,
+            sieve,
+            self.items,
+            views,
+            question.default_weights(weights),
+            {view: question.distances(view, snapshot) for view in question.like},
+            [view for view in question.like if question.is_plain(view)],
+            question.own_files,
+            question.by_votes,
+        )
+        return Ranking(scan, within)

@@ -1,0 +1,90 @@
+"""A library's codes in memory, as of one commit."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Codes, Ids, Mask
+from ..store.catalogue import Catalogue, Contents
+from ..store.schema import FRAME_BITS, FRAME_MASK
+from ..store.shards import DamagedShard, Shard, read_shard
+from .distances import Block
+
+_Loaded = Mapping[Shard, tuple[Ids, Codes]]
+
+
+class Snapshot:
+    def __init__(self, contents: Contents, shards: _Loaded) -> None:
+        self.generation = contents.generation
+        self._shards = shards
+        self.rows = _union(shards)  # Ascending, so a video's frames stand together.
+        self.files: Ids = self.rows >> FRAME_BITS
+        self.live: Mask = ~np.isin(self.files, contents.removed)
+        self.blocks: dict[str, list[Block]] = {}
+        for shard, (rows, codes) in shards.items():
+            positions = _run_in(self.rows, rows) or np.searchsorted(self.rows, rows)
+            self.blocks.setdefault(shard.view, []).append(Block(codes, positions))
+
+    @classmethod
+    def load(cls, catalogue: Catalogue, previous: "Snapshot | None") -> "Snapshot":
+        """Reads only the shards that `previous` does not hold."""
+        loaded = dict(previous._shards) if previous else {}
+        while True:
+            contents = catalogue.contents()
+            try:
+                for shard in contents.shards:
+                    if shard not in loaded:
+                        loaded[shard] = read_shard(catalogue.library, shard)
+                return cls(contents, {shard: loaded[shard] for shard in contents.shards})
+            except DamagedShard:
+                if catalogue.generation() == contents.generation:  # So no merge has taken it.
+                    raise
+
+    @cached_property
+    def file_starts(self) -> Ids:
+        return np.flatnonzero(np.diff(self.files, prepend=-1))
+
+    @cached_property
+    def is_frame(self) -> Mask:
+        return self.rows & FRAME_MASK != 0
+
+    def span(self, file: int) -> slice:
+        """Where a file's rows stand."""
+        start, stop = np.searchsorted(self.files, [file, file + 1])
+        return slice(int(start), int(stop))
+
+    def codes(self, view: str, rows: Ids) -> Codes:
+        """The stored codes of `rows`, in their order. KeyError if one lacks the view."""
+        rows = np.asarray(rows)
+        result, found = None, 0
+        for shard, (held, codes) in self._shards.items():
+            if shard.view == view:
+                if result is None:
+                    result = np.empty((len(rows), codes.shape[1]), codes.dtype)
+                near = np.flatnonzero((rows >= held[0]) & (rows <= held[-1]))
+                positions = np.searchsorted(held, rows[near])
+                here = held[positions] == rows[near]
+                result[near[here]] = codes[positions[here]]
+                found += int(here.sum())
+        if result is None or found < len(rows):
+            raise KeyError(view)
+        return result
+
+
+def _union(shards: _Loaded) -> Ids:
+    """Views nearly always hold the same rows, which is quick to confirm."""
+    first = next(iter(shards)).view if shards else None
+    rows = _sorted([rows for shard, (rows, _) in shards.items() if shard.view == first])
+    others = [held for held, _ in shards.values() if not _run_in(rows, held)]
+    return np.union1d(rows, np.concatenate(others)) if others else rows
+
+
+def _sorted(parts: Sequence[Ids]) -> Ids:
+    return np.sort(np.concatenate([np.empty(0, np.int64), *parts]), kind="stable")
+
+
+def _run_in(rows: Ids, part: Ids) -> slice | None:
+    start = int(np.searchsorted(rows, part[0]))
+    run = slice(start, start + len(part))
+    return run if np.array_equal(rows[run], part) else None

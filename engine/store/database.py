@@ -1,0 +1,80 @@
+"""Opening SQLite files, and creating or checking the folder that holds them."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..disk import write_atomically
+from ..errors import WhyalikeError
+from . import schema
+from .lock import writer_lock
+
+_LEFTOVERS = {schema.LOCK_FILE, schema.HOLDER_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def uri(path: Path) -> str:
+    """Never creates the file. SQLite opens one that is write-protected for reading."""
+    return f"{path.as_uri()}?mode=rw"
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection for one thread and one task.
+
+    The journal stays in SQLite's default mode: unlike WAL, it can be read on read-only and
+    network drives.
+    """
+    try:
+        with closing(sqlite3.connect(uri(path), uri=True, timeout=60)) as connection:
+            yield connection
+    except sqlite3.DatabaseError as error:
+        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
+            raise
+        raise WhyalikeError(f"Cannot use {path}: {error}.") from error
+
+
+def create_database(path: Path, script: str) -> None:
+    with closing(sqlite3.connect(":memory:")) as draft:
+        draft.executescript(script)
+        write_atomically(path, draft.serialize())
+
+
+def is_library(folder: Path) -> bool:
+    return (folder / schema.CATALOGUE_FILE).is_file()
+
+
+def create_library(folder: Path) -> None:
+    catalogue = folder / schema.CATALOGUE_FILE
+    if folder.exists() and not folder.is_dir():
+        raise WhyalikeError(f"{folder} is a file, and a library is a folder.")
+    names = os.listdir(folder) if folder.exists() else []
+    if catalogue.name in names:
+        return
+    if any(name not in _LEFTOVERS and not name.endswith(".draft") for name in names):
+        raise WhyalikeError(f"{folder} holds other things and is not a whyalike library.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & 0o077 and os.name == "posix":
+        folder.chmod(0o700)
+    with writer_lock(folder):
+        if not catalogue.exists():
+            create_database(catalogue, schema.CATALOGUE)
+
+
+def check_library(folder: Path) -> None:
+    catalogue = folder / schema.CATALOGUE_FILE
+    if not is_library(folder):
+        if folder.is_dir() and any(folder.iterdir()):
+            raise WhyalikeError(f"{folder} is not a whyalike library.")
+        raise WhyalikeError(f"There is no library at {folder}: index a folder first.")
+    with connect(catalogue) as connection:
+        (application,) = connection.execute("PRAGMA application_id").fetchone()
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if application != schema.APPLICATION_ID:
+        raise WhyalikeError(f"{folder} is not a whyalike library.")
+    if version > schema.FORMAT_VERSION:
+        raise WhyalikeError(
+            f"{folder} is in format {version}, newer than this whyalike reads "
+            f"({schema.FORMAT_VERSION}): upgrade whyalike."
+        )

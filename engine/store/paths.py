@@ -1,0 +1,38 @@
+"""Paths as the catalogue keeps them: bytes, with a directory ending in a separator."""
+
+import os
+
+from ..disk import StrPath
+
+SEPARATOR = os.fsencode(os.sep)
+
+
+def absolute(path: StrPath) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def directory_key(path: StrPath) -> bytes:
+    """With links resolved, so that one folder has one key however the user spells it."""
+    return os.path.join(os.fsencode(os.path.realpath(os.path.expanduser(path))), b"")
+
+
+def shown(directory: bytes) -> str:
+    return os.fsdecode(os.path.dirname(directory))
+
+
+def split(path: bytes) -> tuple[bytes, bytes]:
+    cut = path.rfind(SEPARATOR) + 1
+    return path[:cut], path[cut:]
+
+
+def subtree(directory: bytes) -> tuple[bytes, bytes]:
+    """Bounds for `path >= ? AND path < ?`: the directory and all below it."""
+    return directory, directory[:-1] + bytes([directory[-1] + 1])
+
+
+def spellings(path: StrPath) -> list[str]:
+    """The names under which the catalogue may know this path."""
+    path = absolute(path)
+    parent, name = os.path.split(path)
+    names = [path, os.path.join(os.path.realpath(parent), name), os.path.realpath(path)]
+    return list(dict.fromkeys(names))

@@ -1,0 +1,71 @@
+"""What goes into the store and what comes out."""
+
+import os
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..arrays import Codes
+from ..media.kinds import Facts
+from .schema import FRAME_BITS
+
+
+class Stamp(NamedTuple):
+    """What `stat` says of a file. While the first three stay, the file is taken as unchanged."""
+
+    size: int
+    modified: float
+    changed: float  # Catches tools that rotate a photo and put its modification time back.
+    inode: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_size, status.st_mtime, status.st_ctime, status.st_ino % (1 << 63))
+
+
+NO_STAMP = Stamp(0, 0, 0, 0)  # Matches no file, so the next run reads it again.
+
+
+@dataclass(slots=True)
+class Record:
+    """The outcome of reading one file: a problem, or its rows."""
+
+    path: bytes
+    stamp: Stamp
+    file: int | None = None  # Set where the file is in the library and only lacked some views.
+    problem: str | None = None
+    fingerprint: bytes | None = None
+    facts: Facts | None = None
+    seconds: list[float] = field(default_factory=list)  # Of a video's frames.
+    thumbnails: list[bytes] = field(default_factory=list)
+    codes: dict[str, list[Codes]] = field(default_factory=dict)  # One code a row, by view.
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A picture, or one frame of a video."""
+
+    row: int
+    path: str
+    size: int
+    width: int
+    height: int
+    taken: float | None  # The camera's clock, read as UTC.
+    modified: float
+    fingerprint: bytes
+    seconds: float | None
+    duration: float | None
+    online: bool
+
+    @property
+    def file(self) -> int:
+        return self.row >> FRAME_BITS
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+class Folder(NamedTuple):
+    path: str
+    online: bool
