@@ -1,11 +1,11 @@
 """Chooses where networks run. A machine with no GPU learns so without importing torch."""
 
 import ctypes
-import importlib.util
 import platform
 import sys
 
 from ..errors import WhyalikeError
+from .failures import has_torch, root_cause
 
 
 def choose_device(request: str) -> str | None:
@@ -25,14 +25,14 @@ def choose_device(request: str) -> str | None:
 def _cuda_obstacle() -> str | None:
     if not _driver_sees_gpu():
         return "no NVIDIA GPU was found"
-    if not _has_torch():
+    if not has_torch():
         return "this installation has no PyTorch"
     return _torch_obstacle("cuda")
 
 
 def _has_mps() -> bool:
     apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
-    return apple_silicon and _has_torch() and _torch_obstacle("mps") is None
+    return apple_silicon and has_torch() and _torch_obstacle("mps") is None
 
 
 def _driver_sees_gpu() -> bool:
@@ -45,10 +45,6 @@ def _driver_sees_gpu() -> bool:
     return bool(works) and count.value > 0
 
 
-def _has_torch() -> bool:
-    return importlib.util.find_spec("torch") is not None
-
-
 def _torch_obstacle(device: str) -> str | None:
     """Runs a kernel, since `is_available` also says yes to a card that this build cannot drive."""
     try:
@@ -56,6 +52,5 @@ def _torch_obstacle(device: str) -> str | None:
 
         torch.ones(2, device=device).sum().item()
     except (AssertionError, ImportError, OSError, RuntimeError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        return f"PyTorch cannot run on the GPU ({cause})"
+        return f"PyTorch cannot run on the GPU ({root_cause(error)})"
     return None

@@ -8,39 +8,66 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+from torch import Tensor, nn
 
+from ..errors import WhyalikeError
 from ..progress import OnProgress, Progress
+from .backbones import KeepFloat
+from .failures import root_cause
+from .onnx_runner import open_session
 from .spec import Network
 from .torch_runner import FromBytes
 
 
-def export_graph(network: Network, progress: OnProgress) -> bytes:
-    module = FromBytes(network.load(progress), torch.float32).eval()
-    progress(Progress(f"Preparing {network.name} (first use only)"))
+def export_network(network: Network, progress: OnProgress) -> bytes:
+    module = FromBytes(network.load(progress))
     example = torch.zeros(1, *network.shape, dtype=torch.uint8)
+    return export_module(network.name, module, example, network.int8, progress)
+
+
+def export_module(
+    name: str, module: nn.Module, example: Tensor, int8: bool, progress: OnProgress
+) -> bytes:
+    """A graph for one input at a time, optimised as far as suits every processor."""
+    progress(Progress(f"Preparing {name} (first use only)"))
     with _quiet(), tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "graph.onnx")
-        torch.onnx.export(
-            module, (example,), path, input_names=["input"], external_data=False, verbose=False
-        )
-        if network.int8:
-            _quantise(path)
-        return path.read_bytes()
+        exported, optimised = Path(folder, "exported.onnx"), Path(folder, "optimised.onnx")
+        try:
+            _export(module.eval().requires_grad_(False), example, int8, exported)
+            open_session(exported, save_to=optimised)
+        except OSError:
+            raise
+        except Exception as error:  # torch, onnx and ONNX Runtime each have their own kinds.
+            raise WhyalikeError(
+                f"cannot prepare {name} for the CPU: {root_cause(error)}"
+            ) from error
+        return optimised.read_bytes()
 
 
-def _quantise(path: Path) -> None:
+def _export(module: nn.Module, example: Tensor, int8: bool, path: Path) -> None:
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    model = onnx.load(path)
-    del model.graph.value_info[:]
-    # Without VNNI, full-range weights overflow the 16-bit sums of AVX2.
+    program = torch.onnx.export(module, (example,), input_names=["input"], verbose=False)
+    assert program is not None
+    model = program.model_proto
+    float_nodes = []
+    for node in model.graph.node:
+        origin = {entry.key: entry.value for entry in node.metadata_props}
+        if KeepFloat.__name__ in origin.get("pkg.torch.onnx.class_hierarchy", ""):
+            float_nodes.append(node.name)
+        del node.metadata_props[:]  # They hold stack traces, with this machine's paths.
+    del model.graph.value_info[:]  # The quantiser transposes weights and then trips over these.
+    if not int8:
+        onnx.save(model, path)
+        return
     quantize_dynamic(
         model,
         path,
         op_types_to_quantize=["MatMul"],
+        nodes_to_exclude=float_nodes,
         per_channel=True,
-        reduce_range=True,
+        reduce_range=True,  # Without VNNI, full-range weights overflow the 16-bit sums of AVX2.
         weight_type=QuantType.QInt8,
     )
 

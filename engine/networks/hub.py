@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ..errors import Cancelled, WhyalikeError
 from ..progress import OnProgress, Progress
+from .failures import root_cause
 from .spec import file_hash
 
 # Its advice to sign in and its retries would spoil the one line that a failure gets.
@@ -42,18 +43,12 @@ def download(repo: str, name: str, sha256: str | None, progress: OnProgress) -> 
         raise
     except Exception as error:  # The client, its HTTP library and its Xet backend share no base.
         raise WhyalikeError(
-            f"cannot download the model {repo} ({_root_cause(error)}); "
+            f"cannot download the model {repo} ({root_cause(error)}); "
             "for a machine that is offline, see `whyalike models --help`"
         ) from error
     if not is_sound(path):
         raise WhyalikeError(f"the download of {repo} is not the expected file: its hash differs")
     return path
-
-
-def _root_cause(error: BaseException) -> str:
-    while error.__cause__ is not None:
-        error = error.__cause__
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _reporting_bar(task: str, progress: OnProgress) -> Any:

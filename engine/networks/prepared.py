@@ -1,59 +1,57 @@
 """Files prepared from a model, such as its graph: in the user's cache or in a supplied folder.
 
-Each file ends with a checksum of what precedes it, since a graph with damaged weights would
-still run and give wrong codes.
+Each file's name holds its checksum, since a graph with damaged weights would still run and give
+wrong codes.
 """
 
-import importlib.util
-import mmap
+import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..disk import cache_folder, write_atomically
 from ..errors import WhyalikeError
 from ..progress import OnProgress, Progress
+from .failures import has_torch
 
 MODELS_VARIABLE = "WHYALIKE_MODELS"
-_CHECKSUM_BYTES = 8
 _WAIT_S = 0.5
 
 
 @dataclass(frozen=True)
 class Prepared:
-    name: str  # A file name that changes whenever the content would.
+    stem: str  # It changes whenever the content would.
+    suffix: str
     make: Callable[[OnProgress], bytes]
 
-    def find(self) -> memoryview | None:
-        """The content, mapped from the first sound copy."""
+    def find(self) -> Path | None:
         supplied = os.environ.get(MODELS_VARIABLE)
-        for folder in [Path(supplied).expanduser(), _cache()] if supplied else [_cache()]:
-            if (content := _map(folder / self.name)) is not None:
-                return content
-        return None
+        found = self._find_in(Path(supplied).expanduser()) if supplied else None
+        return found or self._find_in(_cache())
 
-    def read(self, progress: OnProgress) -> memoryview:
-        """The content, made now if it is missing or damaged."""
+    def ensure(self, progress: OnProgress) -> Path:
+        """A sound copy, made now if there is none."""
         return self.find() or self._make_once(progress)
 
     def copy_to(self, folder: Path, progress: OnProgress) -> Path:
-        path = folder / self.name
-        if _map(path) is None:
-            _write(path, self.read(progress))
+        path = self._find_in(folder)
+        if path is None:
+            path = self._write(folder, self.ensure(progress).read_bytes())
             path.chmod(0o644)  # It is meant for other machines and accounts.
         return path
 
-    def _make_once(self, progress: OnProgress) -> memoryview:
+    def _make_once(self, progress: OnProgress) -> Path:
         from filelock import FileLock, Timeout
 
-        if importlib.util.find_spec("torch") is None:
+        if not has_torch():
             raise WhyalikeError(
-                f"the model {self.name} is missing or damaged, and preparing it needs PyTorch: "
+                f"the model {self.stem} is missing or damaged, and preparing it needs PyTorch: "
                 f"set {MODELS_VARIABLE} to a folder written by `whyalike models`"
             )
         _cache().mkdir(parents=True, exist_ok=True)
-        lock = FileLock(_cache() / f"{self.name}.lock")
+        lock = FileLock(_cache() / f"{self.stem}.lock")
         while True:
             try:
                 held = lock.acquire(timeout=_WAIT_S)
@@ -61,31 +59,33 @@ class Prepared:
             except Timeout:
                 progress(Progress("Waiting for another process to prepare a model"))
         with held:
-            if (content := self.find()) is None:
-                content = memoryview(self.make(progress))
-                _write(_cache() / self.name, content)
-            return content
+            return self.find() or self._write(_cache(), self.make(progress))
+
+    def _copies(self, folder: Path) -> list[Path]:
+        return sorted(folder.glob(f"{self.stem}.*{self.suffix}"))
+
+    def _find_in(self, folder: Path) -> Path | None:
+        import xxhash
+
+        for path in self._copies(folder):
+            with suppress(OSError), path.open("rb") as file:
+                checksum = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+                if path.name == self._name(checksum):
+                    return path
+        return None
+
+    def _write(self, folder: Path, content: bytes) -> Path:
+        import xxhash
+
+        for damaged in self._copies(folder):
+            damaged.unlink()
+        path = folder / self._name(xxhash.xxh3_64_hexdigest(content))
+        write_atomically(path, content)
+        return path
+
+    def _name(self, checksum: str) -> str:
+        return f"{self.stem}.{checksum}{self.suffix}"
 
 
 def _cache() -> Path:
     return cache_folder() / "models"
-
-
-def _checksum(content: memoryview) -> bytes:
-    import xxhash
-
-    return xxhash.xxh3_64_digest(content)
-
-
-def _write(path: Path, content: memoryview) -> None:
-    write_atomically(path, b"".join((content, _checksum(content))))
-
-
-def _map(path: Path) -> memoryview | None:
-    try:
-        with path.open("rb") as file:
-            whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    except (OSError, ValueError):  # An empty file cannot be mapped.
-        return None
-    content = whole[:-_CHECKSUM_BYTES]
-    return content if whole[-_CHECKSUM_BYTES:] == _checksum(content) else None

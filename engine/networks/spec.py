@@ -63,6 +63,7 @@ class Network:
     build: Callable[[Path], "nn.Module"]
     shape: tuple[int, ...]  # Of one input: (h, w, c) of uint8.
     int8: bool = False  # Right for transformers; it ruins small convolutional networks.
+    half: bool = True  # Whether a GPU may run it at half precision.
     constants: tuple[Path, ...] = ()  # Fitted files that `build` reads.
 
     @cached_property

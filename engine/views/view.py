@@ -54,6 +54,7 @@ class View:
         self.close = definition.close
         self.takes_words = definition.word_features is not None
         self.takes_palette = definition.palette_features is not None
+        self.licence = definition.network.licence if definition.network else None
         self._record = record
         self._definition = definition
 
@@ -77,7 +78,7 @@ class View:
 
     def make_ready(self, progress: OnProgress = ignore_progress) -> None:
         for file in self.files:
-            file.read(progress)
+            file.ensure(progress)
 
     def prepare(self, pixels: Pixels) -> NDArray[Any]:
         return self._definition.prepare(pixels)
