@@ -1,13 +1,9 @@
 """Named mixes of the views: the built-in ones and those that the user saves in a library."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
 from .errors import WhyalikeError
+from .library import Library
+from .search.fusion import Weights, check_views, rescale
 from .views import DEFAULT_WEIGHTS
-
-if TYPE_CHECKING:
-    from .library import Library
 
 BUILT_IN: dict[str, dict[str, float]] = {
     "Balanced": DEFAULT_WEIGHTS,
@@ -20,7 +16,7 @@ BUILT_IN: dict[str, dict[str, float]] = {
 _SETTING = "presets"
 
 
-def presets(library: "Library") -> dict[str, dict[str, float]]:
+def presets(library: Library) -> dict[str, dict[str, float]]:
     """The presets whose views the library has, built-in ones first. Each weighs every view."""
     views = library.views
     return {
@@ -30,22 +26,23 @@ def presets(library: "Library") -> dict[str, dict[str, float]]:
     }
 
 
-def save_preset(library: "Library", name: str, weights: Mapping[str, float]) -> None:
+def save_preset(library: Library, name: str, weights: Weights) -> None:
     """Keep `weights` under `name`, in place of the user's earlier preset of that name."""
     name = name.strip()
     if not name:
         raise WhyalikeError("A preset needs a name.")
     if name.casefold() in map(str.casefold, BUILT_IN):
         raise WhyalikeError(f"{name!r} is a built-in preset. Choose another name.")
-    library.save_setting(_SETTING, _own(library) | {name: dict(weights)})
+    check_views(weights, library.views)
+    library.save_setting(_SETTING, _own(library) | {name: rescale(weights, weights)})
 
 
-def delete_preset(library: "Library", name: str) -> None:
+def delete_preset(library: Library, name: str) -> None:
     own = _own(library)
     if own.pop(name, None) is None:
         raise WhyalikeError(f"{name!r} is not one of your own presets.")
     library.save_setting(_SETTING, own)
 
 
-def _own(library: "Library") -> dict[str, dict[str, float]]:
+def _own(library: Library) -> dict[str, dict[str, float]]:
     return dict(library.setting(_SETTING, {}))

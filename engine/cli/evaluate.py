@@ -14,6 +14,12 @@ import argparse
 import dataclasses
 from pathlib import Path
 
+from ..evaluation.indexed import index_set
+from ..evaluation.labels import label_folder
+from ..evaluation.plot import check_plot_path, plot_curves
+from ..evaluation.protocols import own_protocol, split_protocol
+from ..evaluation.scoring import evaluate
+from ..search.fusion import check_views, rescale
 from . import options
 from .measuring import (
     add_shared_arguments,
@@ -22,7 +28,7 @@ from .measuring import (
     print_scores,
     working_library,
 )
-from .output import print_json, progress_bars
+from .output import plain, print_json, progress_bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,13 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..evaluation.indexed import index_set
-    from ..evaluation.labels import label_folder
-    from ..evaluation.plot import check_plot_path, plot_curves
-    from ..evaluation.protocols import own_protocol, split_protocol
-    from ..evaluation.scoring import evaluate
-    from ..search.fusion import check_views, rescale
-
     # Mistakes are refused before the slow indexing.
     labelled = label_folder(args.folder, args.labels or "folders", args.column)
     (split_protocol if args.split else own_protocol)(labelled)
@@ -68,4 +67,4 @@ def run(args: argparse.Namespace) -> None:
         )
         print_scores(result.lanes)
     if args.plot:
-        plot_curves(result.lanes, Path(labelled.folder).name, args.plot)
+        plot_curves(result.lanes, plain(Path(labelled.folder).name), args.plot)

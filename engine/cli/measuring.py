@@ -6,16 +6,16 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..disk import cache_folder
+from ..errors import WhyalikeError
 from ..evaluation.results import Scores
+from ..library import Library
 from ..progress import OnProgress
+from ..search.fusion import check_views
+from ..views import DEFAULT_VIEWS
 from . import options
 from .output import print_table, say
-
-if TYPE_CHECKING:
-    from ..library import Library
 
 
 def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,22 +48,24 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def working_library(
     args: argparse.Namespace, folder: str, progress: OnProgress
-) -> Iterator[tuple["Library", list[str]]]:
+) -> Iterator[tuple[Library, list[str]]]:
     """The library to index `folder` into, and the views to use.
 
     Without --library each folder has one in the cache, so that a second run need not index. A view
     that an earlier run added to that one counts only when it is asked for again.
     """
-    from ..library import Library
-    from ..search.fusion import check_views
-    from ..views import DEFAULT_VIEWS
-
     with Library.open(args.library or _cached_library(folder)) as library:
         usual = library.views if args.library else DEFAULT_VIEWS
         views = list(dict.fromkeys([*usual, *(name for name, _ in args.view)]))
         check_views(args.only or (), views)
         for name, source in args.view:
-            library.add_view(name, source, progress=progress)
+            try:
+                library.add_view(name, source, progress)
+            except WhyalikeError:
+                if args.library or name in usual or name not in library.views:
+                    raise
+                library.forget_view(name)  # An earlier run gave the name another source.
+                library.add_view(name, source, progress)
         yield library, [view for view in views if view in (args.only or views)]
 
 

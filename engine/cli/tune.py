@@ -16,10 +16,18 @@ examples:
 import argparse
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import WhyalikeError
+from ..evaluation.class_table import add_to_table, large_classes, learn_classes, own_table
+from ..evaluation.indexed import default_weights, index_set
+from ..evaluation.labels import Labelled, label_folder, list_folder, shuffled
+from ..evaluation.plot import check_plot_path, plot_curves
+from ..evaluation.protocols import fitting_protocol, split_protocol
 from ..evaluation.results import Scores, Suggestion
+from ..evaluation.scoring import score
+from ..evaluation.transfer import SAMPLE_SIZE, known_classes, suggest_for_files
+from ..evaluation.tuning import tune_set
+from ..library import Library
 from . import options
 from .measuring import (
     add_shared_arguments,
@@ -29,9 +37,6 @@ from .measuring import (
     working_library,
 )
 from .output import plain, print_json, progress_bars, say
-
-if TYPE_CHECKING:
-    from ..evaluation.labels import Labelled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,8 +67,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..evaluation.labels import label_folder
-
     _check_options(args)
     if args.transfer and not (args.labels or args.column):
         weights = _transfer(args)
@@ -78,8 +81,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_options(args: argparse.Namespace) -> None:
-    from ..evaluation.plot import check_plot_path
-
     if args.table and not (args.transfer or args.teach):
         raise WhyalikeError("--table needs --transfer or --teach.")
     if args.teach and (args.save or args.plot):
@@ -92,15 +93,8 @@ def _check_options(args: argparse.Namespace) -> None:
         check_plot_path(args.plot)
 
 
-def _tune(args: argparse.Namespace, labelled: "Labelled") -> dict[str, float] | None:
+def _tune(args: argparse.Namespace, labelled: Labelled) -> dict[str, float] | None:
     """The weights found, or with --transfer those of the class that fits, if one does."""
-    from ..evaluation.indexed import index_set
-    from ..evaluation.plot import plot_curves
-    from ..evaluation.protocols import fitting_protocol, split_protocol
-    from ..evaluation.scoring import score
-    from ..evaluation.transfer import known_classes, suggest_for_files
-    from ..evaluation.tuning import tune_set
-
     fitting_protocol(labelled)  # Refuses too few pictures before the slow indexing.
     lanes: dict[str, Scores] = {}
     suggestion = None
@@ -131,7 +125,7 @@ def _tune(args: argparse.Namespace, labelled: "Labelled") -> dict[str, float] | 
         print(f"Scored with {tuning.queries:,} others as queries:\n")
         print_scores(lanes)
     if args.plot:
-        plot_curves(lanes, Path(labelled.folder).name, args.plot)
+        plot_curves(lanes, plain(Path(labelled.folder).name), args.plot)
     if suggestion:
         return suggestion.weights if suggestion.class_name else None
     return tuning.weights
@@ -139,10 +133,6 @@ def _tune(args: argparse.Namespace, labelled: "Labelled") -> dict[str, float] | 
 
 def _transfer(args: argparse.Namespace) -> dict[str, float] | None:
     """The weights of the class that fits, if one does. Only the sample is indexed."""
-    from ..evaluation.indexed import default_weights
-    from ..evaluation.labels import list_folder, shuffled
-    from ..evaluation.transfer import SAMPLE_SIZE, known_classes, suggest_for_files
-
     folder, files = list_folder(args.folder)
     sample = shuffled(files)[:SAMPLE_SIZE]
     with progress_bars() as progress, working_library(args, folder, progress) as (library, views):
@@ -156,10 +146,7 @@ def _transfer(args: argparse.Namespace) -> dict[str, float] | None:
     return suggestion.weights if suggestion.class_name else None
 
 
-def _teach(args: argparse.Namespace, labelled: "Labelled") -> None:
-    from ..evaluation.class_table import add_to_table, large_classes, learn_classes, own_table
-    from ..evaluation.indexed import index_set
-
+def _teach(args: argparse.Namespace, labelled: Labelled) -> None:
     large_classes(labelled)  # Refuses too few pictures before the slow indexing.
     table = args.table or own_table()
     with progress_bars() as progress:
@@ -181,8 +168,6 @@ def _print_suggestion(suggestion: Suggestion) -> None:
 
 
 def _save(path: str | None, weights: dict[str, float]) -> None:
-    from ..library import Library
-
     with Library.open(path) as library:
         library.save_weights({view: weight for view, weight in weights.items() if weight})
         say(f"Saved as the default weights of {library.path}.")

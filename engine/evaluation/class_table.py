@@ -49,9 +49,9 @@ def own_table() -> Path:
 
 def read_table(table: Traversable) -> list[KnownClass]:
     try:
-        return [KnownClass(**entry) for entry in json.loads(table.read_bytes())]
-    except (ValueError, TypeError, AttributeError) as error:
-        raise WhyalikeError(f"{table} is not a table of classes: {error}") from None
+        return [KnownClass(**entry) for entry in json.loads(table.read_bytes())["classes"]]
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise WhyalikeError(f"{table} is not a table of classes ({error!r}).") from None
 
 
 def prototypes(classes: Sequence[KnownClass]) -> Codes:
@@ -66,7 +66,7 @@ def add_to_table(table: Path, classes: list[KnownClass]) -> None:
     ordered = sorted(kept + classes, key=lambda known: (known.set_name, known.name))
     lines = ",\n".join(json.dumps(asdict(known)) for known in ordered)
     table.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(table, f"[\n{lines}\n]\n".encode())
+    write_atomically(table, f'{{"classes": [\n{lines}\n]}}\n'.encode())
 
 
 def large_classes(labelled: Labelled) -> Ids:

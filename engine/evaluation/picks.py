@@ -1,16 +1,13 @@
 """Weights that fit a few results which the user marked as right or wrong."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import WhyalikeError
 from ..search.fusion import Weights, rescale
-
-if TYPE_CHECKING:
-    from ..search.ranking import Hit
+from ..search.ranking import Hit
 
 _MARGIN = 0.02  # By how much a right result should be nearer than a wrong one.
 _RESTRAINT = 0.003  # The price of moving the weights, against that of a missed margin.
@@ -19,10 +16,10 @@ _STEPS = 2000
 
 
 def fit_picks(
-    right: "Sequence[Hit]",
-    wrong: "Sequence[Hit]",
+    right: Sequence[Hit],
+    wrong: Sequence[Hit],
     weights: Weights,
-    unmarked: "Sequence[Hit]" = (),
+    unmarked: Sequence[Hit] = (),
 ) -> dict[str, float]:
     """Move `weights` no further than it takes to rank `right` ahead of `wrong`.
 

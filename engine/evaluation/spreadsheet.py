@@ -18,12 +18,13 @@ _HEADER_WITHIN_ROWS = 50
 # In order of preference, as `_heading` spells them.
 _PATH_HEADINGS = ("path", "filepath", "imagepath", "file", "filename", "image", "picture", "photo")
 _LABEL_HEADINGS = ("label", "class", "category")
+_FORMULA_ERROR = re.compile(r"#n/a|#[\w/]+[!?]")  # As a failed look-up leaves in a cell.
 
 
 def labels_from_csv(
     table: Path, column: str | None, folder: str, files: Sequence[str]
 ) -> dict[str, str]:
-    """The label of each of `files` that the table lists. A row with an empty label gives none."""
+    """The label of each of `files` that the table lists. Empty labels are passed over."""
     try:
         delimiter, header_line, header = _find_header(table)
         path_at = _path_column(table, header)
@@ -42,7 +43,7 @@ def labels_from_csv(
                 )
             cells += [""] * (len(header) - len(cells))
             label = " ".join(_folded(cells[label_at]).split())
-            if not label:
+            if not label or _FORMULA_ERROR.fullmatch(label):
                 continue
             path = finder.find(cells[path_at])
             if path is None:
@@ -52,7 +53,7 @@ def labels_from_csv(
                     f"{where} labels {cells[path_at]!r} as {label!r}, "
                     f"and an earlier line as {labels[path]!r}."
                 )
-    except UnicodeError:
+    except UnicodeDecodeError:
         raise WhyalikeError(f'{table} is not UTF-8 text: save it as "CSV UTF-8".') from None
     if unknown:
         others = f" ({len(unknown):,} such lines in all)" if len(unknown) > 1 else ""
@@ -68,7 +69,7 @@ def _rows(table: Path, delimiter: str, strict: bool) -> Iterator[tuple[int, list
         try:
             for row in reader:
                 if "\0" in "".join(row):
-                    raise UnicodeError
+                    raise csv.Error('it holds NUL bytes; save it as "CSV UTF-8"')
                 cells = [cell.strip() for cell in row]
                 while cells and not cells[-1]:
                     cells.pop()
@@ -154,6 +155,7 @@ class _Finder:
             self._by_loose_name[_folded(path)].append(path)
 
     def find(self, name: str) -> str | None:
+        name = os.fsdecode(name.encode())  # As the files' own names were decoded.
         for base, slashed in itertools.product(self._bases, (name, name.replace("\\", "/"))):
             for path in spellings(os.path.join(base, slashed)):
                 if path in self._files:

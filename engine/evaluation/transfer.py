@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Codes, Ids
 from ..disk import StrPath
 from ..errors import WhyalikeError
+from ..library import Library
 from ..progress import OnProgress, Progress, ignore_progress
 from ..search.distances import measure
 from ..search.fusion import Weights
@@ -22,10 +22,8 @@ from .class_table import (
     prototypes,
     read_table,
 )
+from .indexed import have_views
 from .results import Suggestion
-
-if TYPE_CHECKING:
-    from ..library import Library
 
 SAMPLE_SIZE = 200
 
@@ -34,7 +32,7 @@ _LEAST_SHARE = 0.15  # Of the sample, for the leading class to speak for the col
 
 
 def suggest_weights(
-    library: "Library", folder: StrPath | None = None, progress: OnProgress = ignore_progress
+    library: Library, folder: StrPath | None = None, progress: OnProgress = ignore_progress
 ) -> Suggestion:
     """Judge by a sample of what is indexed already: the whole library, or one folder of it."""
     progress(Progress("Classifying a sample"))
@@ -45,16 +43,16 @@ def suggest_weights(
 
 
 def suggest_for_files(
-    library: "Library", paths: Sequence[str], classes: Sequence[KnownClass], weights: Weights
+    library: Library, paths: Sequence[str], classes: Sequence[KnownClass], weights: Weights
 ) -> Suggestion:
     """Judge by the first of `paths`, which are indexed and in random order."""
     files = library.rows_of(paths[:SAMPLE_SIZE]).values()
-    middles = np.array([rows[len(rows) // 2] for rows in files], np.int64)
+    middles = np.array([rows[len(rows) // 2] for rows in files if len(rows)], np.int64)
     return _suggest(library, middles, classes, weights)
 
 
 def known_classes(
-    library: "Library", views: Collection[str], table: Path | None = None
+    library: Library, views: Collection[str], table: Path | None = None
 ) -> list[KnownClass]:
     """Those made with these views, from `table` or else the user's and the shipped."""
     tables: list[Traversable] = [table] if table else [SHIPPED_TABLE]
@@ -76,11 +74,13 @@ def known_classes(
 
 
 def _suggest(
-    library: "Library", rows: Ids, classes: Sequence[KnownClass], weights: Weights
+    library: Library, rows: Ids, classes: Sequence[KnownClass], weights: Weights
 ) -> Suggestion:
+    snapshot = library.snapshot()
+    rows = rows[have_views(snapshot, rows, [CLASSIFYING_VIEW])]
     if not len(rows):
         raise WhyalikeError("There are no indexed pictures to suggest weights for.")
-    return classify(library.snapshot().codes(CLASSIFYING_VIEW, rows), classes, weights)
+    return classify(snapshot.codes(CLASSIFYING_VIEW, rows), classes, weights)
 
 
 def classify(sample: Codes, classes: Sequence[KnownClass], weights: Weights) -> Suggestion:

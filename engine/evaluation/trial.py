@@ -10,16 +10,11 @@ from numpy.typing import NDArray
 from ..arrays import Codes, Ids, Mask
 from ..search.distances import measure
 from ..search.fusion import Weights, fuse
-from ..search.voting import vote
+from ..search.voting import MOST_FRAMES, query_frames, vote
 from .labels import Labelled
 from .protocols import Protocol
 
 _BATCH_PAIRS = 1 << 19  # Pairs of rows whose distances are in memory at once.
-MOST_QUERY_FRAMES = 32
-
-
-def query_frames(count: int) -> Ids:
-    return np.linspace(0, count - 1, min(count, MOST_QUERY_FRAMES)).round().astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,7 @@ class FileCodes:
 
     def files_within(self, row_count: int) -> int:
         """About how many of these files have `row_count` rows in all when taken as queries."""
-        frames = np.minimum(np.diff(self.starts), MOST_QUERY_FRAMES)
+        frames = np.minimum(np.diff(self.starts), MOST_FRAMES)
         return int(row_count / frames.mean())
 
     def take(self, files: Ids, as_queries: bool = False) -> "FileCodes":
@@ -109,7 +104,7 @@ def batched_trials(
 ) -> Iterator[tuple[Ids, Trial]]:
     """A few queries at a time with their trial, so that memory does not grow with the queries."""
     searched = codes.take(protocol.searched)
-    most_frames = min(int(np.diff(codes.starts).max()), MOST_QUERY_FRAMES)
+    most_frames = min(int(np.diff(codes.starts).max()), MOST_FRAMES)
     size = max(1, _BATCH_PAIRS // (searched.row_count * most_frames))
     for start in range(0, len(protocol.queries), size):
         files = protocol.queries[start : start + size]

@@ -1,9 +1,9 @@
 """Finds the weights that suit a labelled folder."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..disk import StrPath
+from ..library import Library
 from ..progress import OnProgress, ignore_progress
 from ..search.fusion import Weights
 from .genetic import Genes, evolve
@@ -15,14 +15,11 @@ from .results import Tuning
 from .scoring import score
 from .trial import whole_trial
 
-if TYPE_CHECKING:
-    from ..library import Library
-
 _MOST_ROWS = 1000  # Pictures or frames to fit on. A few weights need no more.
 
 
 def tune(
-    library: "Library",
+    library: Library,
     folder: StrPath,
     labels: str = "folders",
     column: str | None = None,

@@ -104,6 +104,7 @@ def from_csv(tmp_path, content, column="colour"):
         "".join(f",{line}\n" for line in PLAIN.splitlines()),
         PLAIN + PLAIN,
         PLAIN + "3.jpg,,hat\nChecked in May\n",
+        PLAIN + "3.jpg,#N/A,hat\n",
     ],
 )
 def test_csv_as_spreadsheets_save_it(tmp_path, content):
@@ -131,6 +132,7 @@ def test_an_obvious_label_column_needs_no_name(tmp_path, header):
         (PLAIN + "3.jpg,Red, dark,hat\n", "colour", "line 5 has more cells"),
         (PLAIN.replace("Red,bag", '"Red,bag'), "colour", "line 3 is not valid CSV"),
         (PLAIN.encode("utf-16"), "colour", "CSV UTF-8"),
+        (PLAIN.replace("é", "e").encode("utf-16-le"), "colour", "CSV UTF-8"),
         (PLAIN.encode("cp1252"), "colour", "CSV UTF-8"),
     ],
 )
