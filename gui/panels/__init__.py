@@ -1,1 +1,1 @@
-"""Widgets that draw the state."""
+"""Widgets. Each is handed its state and redraws on that state's events."""

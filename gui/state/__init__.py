@@ -1,1 +1,1 @@
-"""What the window shows, decided without Qt."""
+"""What the window knows and decides. No Qt: only the GUI thread calls in, so no locks."""

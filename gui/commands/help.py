@@ -1,0 +1,48 @@
+"""The Help menu."""
+
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog
+
+from .. import theme
+from ..panels import prompts
+from ..panels.widgets import STRETCH, Table, button, column, row
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_GESTURES = (
+    ("Move among pictures", "Arrows, Page Up, Page Down, Home, End"),
+    ("Select several", "Shift+arrows, Shift+click, Ctrl+click"),
+    ("Move a slider", "Tab to it, then arrows"),
+    ("Search by a region", "Drag on the query; or Tab to it, arrows, Shift+arrows, Enter"),
+    ("Use a picture for one view", "Drop it on that lane’s header"),
+)
+
+
+def show_shortcuts(window: "Window") -> None:
+    native = QKeySequence.SequenceFormat.NativeText
+    shortcuts = [
+        (text.removesuffix("…"), action.shortcut().toString(native))
+        for text, action in window.menus.actions.items()
+        if not action.shortcut().isEmpty()
+    ]
+    table = Table("Keyboard shortcuts", ("To", "Use"))
+    table.fill([*_GESTURES, *shortcuts])
+    dialog = QDialog(window, windowTitle="Keyboard shortcuts")
+    close = row(STRETCH, button("Close", dialog.accept))
+    dialog.setLayout(column(table, close, gap=10, margins=prompts.MARGINS))
+    dialog.resize(700, 600)
+    prompts.show(dialog)
+
+
+def show_about(window: "Window") -> None:
+    box = prompts.message(
+        window,
+        f"whyalike {version('whyalike')}",
+        "Find similar pictures, and see why they are alike.",
+    )
+    box.setIconPixmap(theme.icon("whyalike", (64, 128)).pixmap(64, 64))
+    prompts.show(box)

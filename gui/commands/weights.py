@@ -1,0 +1,67 @@
+"""Saving weights, and having the engine find them."""
+
+from typing import TYPE_CHECKING
+
+from whyalike.engine import presets
+from whyalike.engine.evaluation.results import Suggestion, Tuning
+from whyalike.engine.progress import OnProgress
+
+from ..panels import prompts
+from ..panels.tuning import TuningDialog
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+def save_preset(window: "Window") -> None:
+    session = window.session
+    weights = session.mix.weights
+
+    def save(name: str) -> None:
+        session.save(
+            lambda: presets.save_preset(session.library, name, weights),
+            f"Saved the preset “{name.strip()}”.",
+        )
+
+    prompts.ask_name(window, "Save as a preset", save)
+
+
+def delete_preset(window: "Window", name: str) -> None:
+    session = window.session
+    session.save(
+        lambda: presets.delete_preset(session.library, name), f"Deleted the preset “{name}”."
+    )
+
+
+def suggest(window: "Window") -> None:
+    session = window.session
+    folder = session.search.filter.folder
+
+    def classify(progress: OnProgress) -> Suggestion:
+        from whyalike.engine.evaluation.transfer import suggest_weights
+
+        return suggest_weights(session.library, folder, progress=progress)
+
+    def adopt(suggestion: Suggestion) -> None:
+        if suggestion.class_name is not None:
+            session.mix.choose(suggestion.weights)
+        session.notices.tell(suggestion.message)
+
+    session.jobs.run("Suggesting weights", classify, adopt)
+
+
+def tune(window: "Window") -> None:
+    session, page = window.session, window.page
+
+    def start(folder: str) -> None:
+        def evolve(progress: OnProgress) -> Tuning:
+            from whyalike.engine.evaluation import tuning
+
+            return tuning.tune(session.library, folder, progress=progress)
+
+        def show(tuning: Tuning) -> None:
+            prompts.show(TuningDialog(page, session, tuning))
+
+        session.jobs.run("Tuning weights", evolve, show, writes=True)
+
+    prompts.choose_folder(window, "Choose a folder with one sub-folder for each subject", start)

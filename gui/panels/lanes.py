@@ -1,0 +1,90 @@
+"""The lanes, side by side."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
+
+from ..bridge import follow, listen
+from ..state.lanes import FUSED
+from ..state.session import Session
+from ..state.tiles import Tile
+from .fused_header import FusedHeader
+from .thumbnails import Thumbnails
+from .tile_grid import TileGrid
+from .tile_painter import BARS_HEIGHT
+from .view_header import ViewHeader
+from .widgets import column, label, row, rule
+
+_NARROWEST = 124
+_FUSED_SCALE = 1.45
+
+
+class LaneGrid(TileGrid):
+    footer = BARS_HEIGHT
+
+    def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
+        title = "Fused" if name == FUSED else session.contents.labels[name]
+        super().__init__(session, thumbnails, f"{title} results")
+        self.name = name
+        self.magnification = 1.3 if name == FUSED else 1
+        self.looked_at.connect(self._look_ahead)
+
+    def toggle_stack(self, tile: Tile) -> None:
+        self.session.lanes.toggle_stack(self.name, tile)
+
+    def _look_ahead(self, in_view: range) -> None:
+        if in_view.stop + self.tile_layout.columns >= len(self.tiles):
+            self.session.lanes.extend(self.name)
+
+
+class LanePanel(QWidget):
+    def __init__(self, header: QWidget, grid: LaneGrid) -> None:
+        super().__init__()
+        self.header, self.grid = header, grid
+        self.note = label(role="note", wrap=True)
+        self.setLayout(row(column(header, self.note, grid, gap=0), rule(vertical=True), gap=0))
+        lanes = grid.session.lanes
+        listen(self, lanes.changed, self._show)
+        listen(self, lanes.restarted, lambda name: name == grid.name and grid.start_over())
+        self._show(grid.name)
+
+    def _show(self, name: str) -> None:
+        if name == self.grid.name:
+            lanes = self.grid.session.lanes
+            self.grid.show_tiles(lanes.tiles(name))
+            self.note.setText(lanes.lane(name).note)
+            self.note.setVisible(bool(lanes.lane(name).note))
+
+
+class LanesPanel(QScrollArea):
+    """Scrolls sideways only when there are more lanes than fit."""
+
+    grid_added = Signal(TileGrid)
+
+    def __init__(self, session: Session, thumbnails: Thumbnails, weights_menu: QMenu) -> None:
+        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._session, self._thumbnails = session, thumbnails
+        self._row = row(gap=0)
+        self.lanes: dict[str, LanePanel] = {}
+        self.setFocusPolicy(self.focusPolicy().NoFocus)
+        inside = QWidget()
+        inside.setLayout(self._row)
+        self.setWidget(inside)
+        self._add(FUSED, FusedHeader(session, weights_menu), _FUSED_SCALE)
+        follow(self, self._match_views, session.overview.changed, session.preferences.changed)
+
+    def _add(self, name: str, header: QWidget, scale: float) -> None:
+        grid = LaneGrid(self._session, self._thumbnails, name)
+        self.lanes[name] = LanePanel(header, grid)
+        self.lanes[name].setMinimumWidth(round(_NARROWEST * scale))
+        self._row.addWidget(self.lanes[name], round(100 * scale))
+        self.grid_added.emit(grid)
+
+    def _match_views(self) -> None:
+        views = self._session.contents.labels
+        for name in [name for name in self.lanes if name not in (FUSED, *views)]:
+            self.lanes[name].hide()
+            self.lanes.pop(name).deleteLater()
+        for view in views:
+            if view not in self.lanes:
+                self._add(view, ViewHeader(self._session, view), 1)
+            self.lanes[view].setVisible(view not in self._session.preferences.hidden_lanes)

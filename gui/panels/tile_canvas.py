@@ -1,0 +1,132 @@
+"""Lays out, scrolls and paints tiles.
+
+Qt's item views call into Python several times for each cell, and every call waits its turn for
+the interpreter behind the indexing thread. Here a repaint is one call, whatever the count.
+"""
+
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from whyalike.engine import Hit
+
+from .. import theme
+from ..bridge import follow
+from ..state.grid import GAP, Layout
+from ..state.selection import Selection, Tiles
+from ..state.session import Session
+from .thumbnails import Cut, Thumbnails
+from .tile_painter import Spot, TilePainter
+
+
+class TileCanvas(QAbstractScrollArea):
+    looked_at = Signal(object)  # The range of places in view.
+
+    footer = 0
+    magnification = 1.0
+    has_captions = False
+    on_chrome = False
+
+    def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
+        super().__init__(accessibleName=name, frameShape=QFrame.Shape.NoFrame)
+        self.session = session
+        self.selection = Selection()
+        self.tile_layout = Layout.fit(0, 1, 0)
+        self.pointed: tuple[int | None, Spot | None] = None, None
+        self._thumbnails = thumbnails
+        self._painted: dict[int, QImage] = {}
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        follow(self, self.viewport().update, session.hover_changed, session.picks.changed)
+        follow(self, self._lay_out, session.preferences.changed)
+
+    @property
+    def tiles(self) -> Tiles:
+        return self.selection.tiles
+
+    def show_tiles(self, tiles: Tiles, reordered: bool = True) -> None:
+        self.selection.show(tiles, reordered)
+        self._lay_out()
+
+    def start_over(self) -> None:
+        self.selection.clear()
+        self.verticalScrollBar().setValue(0)
+
+    def square(self, place: int) -> QRect:
+        x, y = self.tile_layout.corner(place)
+        side = self.tile_layout.side
+        return QRect(x, y - self.verticalScrollBar().value(), side, side)
+
+    def place_at(self, point: QPoint) -> int | None:
+        place = self.tile_layout.place_at(point.x(), point.y() + self.verticalScrollBar().value())
+        return place if self.selection.tile(place) else None
+
+    def scroll_to(self, place: int) -> None:
+        top = self.tile_layout.corner(place)[1] - GAP
+        bottom = top + self.tile_layout.line_height + GAP
+        bar = self.verticalScrollBar()
+        bar.setValue(min(top, max(bar.value(), bottom - self.viewport().height())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._thumbnails.forget(self.viewport())
+        self._painted = {}
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        top, height = self.verticalScrollBar().value(), self.viewport().height()
+        in_view = self.tile_layout.places_between(top, top + height, len(self.tiles))
+        density = self.devicePixelRatioF()
+        whole = self.has_captions or self.session.preferences.whole_pictures
+        cut = Cut(round(self.tile_layout.side * density), density, whole)
+        with QPainter(self.viewport()) as painter:
+            colours = theme.colours()
+            ground = colours.chrome if self.on_chrome else colours.canvas
+            painter.fillRect(event.rect(), QColor(ground))
+            self._paint_tiles(TilePainter(painter, self.session), in_view, cut)
+        ahead = range(in_view.stop, in_view.stop + len(in_view))
+        self._thumbnails.want(self.viewport(), cut, self._rows(in_view), self._rows(ahead))
+        self.looked_at.emit(in_view)
+
+    def _paint_tiles(self, paint: TilePainter, places: range, cut: Cut) -> None:
+        painted = {}
+        for place in places:
+            if not (tile := self.tiles[place]):
+                continue
+            item, square = tile.item, self.square(place)
+            # During a resize the last size stands in, so that nothing flickers.
+            image = self._thumbnails.get(item.row, cut) or self._painted.get(item.row)
+            if image is not None:
+                painted[item.row] = image
+            paint.picture(square, image)
+            paint.badges(square, tile)
+            if self.has_captions:
+                paint.caption(square, item)
+            elif isinstance(item, Hit):
+                paint.bars(square, item)
+            if self.selection.holds(tile):
+                paint.ring(square, 3 if self.hasFocus() else 1)
+            elif tile.shows(self.session.hovered):
+                paint.ring(square, 2)
+            elif place == self.selection.place and self.hasFocus():
+                paint.ring(square, 1, dashed=True)
+            if place == self.pointed[0]:
+                paint.buttons(square, tile, self.pointed[1])
+        self._painted = painted
+
+    def _rows(self, places: range) -> list[int]:
+        return [tile.item.row for place in places if (tile := self.selection.tile(place))]
+
+    def _lay_out(self) -> None:
+        bar, before, height = self.verticalScrollBar(), self.tile_layout, self.viewport().height()
+        first = bar.value() // before.line_height * before.columns
+        side = round(self.session.preferences.tile_side * self.magnification)
+        # The scroll bar's strip serves as the right margin.
+        self.tile_layout = layout = Layout.fit(self.viewport().width() + 4, side, self.footer)
+        bar.setRange(0, max(layout.height(len(self.tiles)) - height, 0))
+        bar.setPageStep(height)
+        bar.setSingleStep(layout.line_height // 3)
+        if layout != before:
+            bar.setValue(layout.corner(first)[1] - GAP)
+        self.viewport().update()

@@ -1,0 +1,151 @@
+"""How one tile looks: its picture, badges, buttons and footer."""
+
+import os
+from enum import Enum
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
+
+from whyalike.engine import Hit, Item
+
+from .. import theme
+from ..state import wording
+from ..state.session import Session
+from ..state.tiles import Tile
+from .picture import CORNER
+
+BARS_HEIGHT = 9
+CAPTION_LINES = 3
+_BUTTON = 22
+_BADGE = 18
+_INSET = 3
+_SHADE = QColor(20, 20, 24, 190)
+
+
+class Spot(Enum):
+    """The parts of a picture that take a click of their own."""
+
+    MORE = "More like this"
+    LESS = "Less like this"
+    STACK = "Open or close the stack"
+
+
+def spots(tile: Tile, square: QRect) -> dict[Spot, QRect]:
+    top = square.top() + _INSET
+    right = square.x() + square.width() - _INSET - _BUTTON
+    found = {
+        Spot.MORE: QRect(right - _BUTTON - 2, top, _BUTTON, _BUTTON),
+        Spot.LESS: QRect(right, top, _BUTTON, _BUTTON),
+    }
+    if tile.stacked:
+        found[Spot.STACK] = QRect(square.right() - 40, square.bottom() - 24, 41, 25)
+    return found
+
+
+def small(font: QFont) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(font.pointSizeF() * 0.9)
+    return font
+
+
+class TilePainter:
+    """Lives for one repaint of a grid."""
+
+    def __init__(self, painter: QPainter, session: Session) -> None:
+        self._painter = painter
+        self._picks = session.picks
+        self._colours = theme.colours()
+        self._well = QColor(self._colours.well)
+        views = session.contents.labels
+        self._accents = {view: theme.accent(view, views) for view in views}
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(small(painter.font()))
+
+    def picture(self, square: QRect, image: QImage | None) -> None:
+        if image is None or image.isNull():
+            self._rounded(QRectF(square), self._well, CORNER)
+            return
+        size = image.deviceIndependentSize().toSize()
+        size.scale(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        corner = QPoint(square.width() - size.width(), square.height() - size.height()) / 2
+        self._painter.drawImage(QRect(square.topLeft() + corner, size), image)
+
+    def ring(self, square: QRect, width: float, dashed: bool = False) -> None:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self._painter.setPen(QPen(QColor(self._colours.text), width, style))
+        self._painter.setBrush(Qt.BrushStyle.NoBrush)
+        reach = 1 + width / 2
+        ring = QRectF(square).adjusted(-reach, -reach, reach, reach)
+        self._painter.drawRoundedRect(ring, CORNER + reach, CORNER + reach)
+
+    def bars(self, square: QRect, hit: Hit) -> None:
+        """One for each view, in the order of the lanes."""
+        step = (square.width() + 2) // len(self._accents)
+        left = square.x() + (square.width() + 2 - step * len(self._accents)) // 2
+        top, fill = square.y() + square.height() + 4, self._painter.fillRect
+        for view, accent in self._accents.items():
+            if view in hit.closeness:
+                length = round(hit.closeness[view] * (step - 2))
+                fill(left, top, length, 4, accent)
+                fill(left + length, top, step - 2 - length, 4, self._well)
+            left += step
+
+    def caption(self, square: QRect, item: Item) -> None:
+        lines = (
+            (f"{wording.dimensions(item)} · {wording.file_size(item.size)}", self._colours.text),
+            (wording.file_name(item.path), self._colours.dim),
+            (f"in {wording.file_name(os.path.dirname(item.path))}", self._colours.dim),
+        )
+        metrics = self._painter.fontMetrics()
+        for place, (text, colour) in enumerate(lines, 1):
+            self._painter.setPen(QColor(colour))
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, square.width())
+            self._painter.drawText(square.x(), square.bottom() + 2 + place * metrics.height(), text)
+
+    def badges(self, square: QRect, tile: Tile) -> None:
+        item = tile.item
+        left, right = square.x() + _INSET, square.right() + 1 - _INSET
+        top, bottom = square.y() + _INSET, square.bottom() + 1 - _INSET - _BADGE
+        verdict = self._picks.verdict(item.path)
+        if verdict is not None:
+            self.badge(left, top, "tick" if verdict else "close", "Right" if verdict else "Wrong")
+        elif tile.is_best_copy:
+            self.badge(left, top, "tick", "Best copy")
+        if item.duration is not None:
+            seconds = item.seconds if isinstance(item, Hit) else item.duration
+            self.badge(left, bottom, "play", wording.clock(seconds or 0))
+        if not item.online:
+            self.badge(left, bottom - (_BADGE + 2) * (item.duration is not None), "", "offline")
+        if tile.stacked:
+            icon = "back" if tile.in_open_stack else "copies"
+            self.badge(right, bottom, icon, str(len(tile.stacked) + 1), leftwards=True)
+        elif tile.in_open_stack:
+            self.badge(right, bottom, "copies", "", leftwards=True)
+
+    def buttons(self, square: QRect, tile: Tile, under_pointer: Spot | None) -> None:
+        judging = self._picks.learning and isinstance(tile.item, Hit)
+        icons = ("tick", "close") if judging else ("plus", "minus")
+        for spot, icon in zip((Spot.MORE, Spot.LESS), icons, strict=True):
+            disc = QRectF(spots(tile, square)[spot])
+            lit = spot is under_pointer
+            self._rounded(disc, QColor("white") if lit else _SHADE, _BUTTON / 2)
+            glyph = theme.glyph(icon, "black" if lit else "white")
+            glyph.render(self._painter, disc.adjusted(3, 3, -3, -3))
+
+    def badge(self, x: int, y: int, icon: str, text: str, leftwards: bool = False) -> None:
+        icon_width = 14 if icon else 0
+        width = (
+            icon_width + self._painter.fontMetrics().horizontalAdvance(text) + (9 if text else 5)
+        )
+        pill = QRectF(x - width * leftwards, y, width, _BADGE)
+        self._rounded(pill, _SHADE, 4)
+        if icon:
+            theme.glyph(icon, "white").render(self._painter, QRectF(pill.x() + 3, y + 3, 12, 12))
+        self._painter.setPen(QColor("white"))
+        words = pill.adjusted(icon_width + 4, 0, 0, 0)
+        self._painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _rounded(self, rect: QRectF, colour: QColor, radius: float) -> None:
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(colour)
+        self._painter.drawRoundedRect(rect, radius, radius)

@@ -1,0 +1,146 @@
+"""Everything that writes pictures to the library, one task at a time."""
+
+import threading
+from collections.abc import Callable
+
+from whyalike.engine import Library
+from whyalike.engine.errors import LibraryBusy
+from whyalike.engine.indexing.control import Control
+from whyalike.engine.progress import Progress
+
+from .background import Answer, Background, ignore
+from .events import Event
+from .meter import Meter
+from .notices import cause
+
+
+class Indexing:
+    def __init__(self, library: Library, background: Background) -> None:
+        self.meter = Meter("Updating the library")
+        self.obstacle = ""  # Why the library cannot be kept up to date just now.
+        self.changed = Event[[]]()
+        self.finished = Event[[]]()
+        self._library = library
+        self._background = background
+        self._worker = background.worker("indexing")
+        self._watcher = background.worker("watching")
+        self._stop_watching = threading.Event()
+        self._control = Control()  # Of the newest task.
+        self._running = self._control  # Of the task on the worker's thread, which alone uses it.
+        self._rescan_due = False
+        self._is_locked_out = False
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    @property
+    def paused(self) -> bool:
+        return self._control.paused
+
+    def toggle_pause(self) -> None:
+        (self._control.resume if self.paused else self._control.pause)()
+        self.meter.forget_rate()
+        self.changed.emit()
+
+    def add_folders(self, *folders: str) -> None:
+        self.put_first(lambda: self._index(*folders))
+
+    def retry_skipped(self) -> None:
+        self.put_first(lambda: self._index(retry=True))
+
+    def forget(self, folder: str) -> None:
+        self.put_first(lambda: self._library.forget(folder))
+
+    def relocate(self, old: str, new: str) -> None:
+        self.put_first(lambda: self._library.relocate(old, new), lambda _: self.rescan())
+
+    def add_view(self, name: str) -> None:
+        self.put_first(
+            lambda: self._library.add_view(name, progress=self._record), lambda _: self.rescan()
+        )
+
+    def put_first(
+        self,
+        work: Callable[[], Answer],
+        done: Callable[[Answer], object] = ignore,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """The user's task cuts short any run that is under way, which goes on afterwards."""
+        self._rescan_due |= self.busy
+        self._control.stop()
+        self._control = Control()
+        self._submit(work, done, failed or self._background.notices.report)
+
+    def rescan(self) -> None:
+        """Catch up with the folders. Nobody asked for it, so an obstacle raises no alarm."""
+        self._rescan_due = self.busy
+        if not self.busy:
+            self._submit(self._index, ignore, self._note_obstacle)
+
+    def try_lock_again(self) -> None:
+        if self._is_locked_out and not self.busy:
+            self.rescan()
+
+    def watch(self) -> None:
+        """Rescan whenever something changes in the library's folders."""
+
+        def watch() -> None:
+            for _ in self._library.watch(self._stop_watching):
+                self._background.post(self.rescan)
+
+        self._watcher.submit(watch)
+
+    def stop(self) -> None:
+        self._stop_watching.set()
+        self._control.stop()
+
+    def _index(self, *folders: str, retry: bool = False) -> None:
+        self._library.index(
+            *folders,
+            progress=self.meter.record,
+            control=self._running,
+            background=True,
+            retry=retry,
+        )
+
+    def _record(self, progress: Progress) -> None:
+        self._background.check()
+        self.meter.record(progress)
+
+    def _submit(
+        self,
+        work: Callable[[], Answer],
+        done: Callable[[Answer], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        control = self._control
+
+        def run() -> Answer:
+            self._running = control
+            self.meter.record(Progress("Updating the library"))
+            return work()
+
+        def succeed(answer: Answer) -> None:
+            self.obstacle, self._is_locked_out = "", False
+            done(answer)
+            self._finish()
+
+        def fail(error: Exception) -> None:
+            failed(error)
+            self._finish()
+
+        self._worker.submit(run, succeed, fail)
+        self.changed.emit()
+
+    def _note_obstacle(self, error: Exception) -> None:
+        self._is_locked_out = isinstance(error, LibraryBusy)
+        self.obstacle = cause(error) or ""
+        if not self.obstacle:
+            self._background.notices.fault(error)
+
+    def _finish(self) -> None:
+        if self._rescan_due:
+            self.rescan()
+        self.changed.emit()
+        self.finished.emit()

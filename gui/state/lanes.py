@@ -1,0 +1,146 @@
+"""The ranked lists on show, kept in step with the ranking and the sliders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from whyalike.engine import Hit, Library, Ranking, WhyalikeError
+
+from .background import Background
+from .events import Event
+from .mix import Mix
+from .preferences import Preferences
+from .search import Search
+from .tiles import Tile, stack_tiles
+
+FUSED = ""  # No view can have this name.
+PAGE = 48
+
+
+@dataclass(frozen=True)
+class _Order:
+    """All that decides a lane's content."""
+
+    ranking: Ranking
+    depth: int
+    stacks: bool
+    weights: dict[str, float] | None
+
+
+@dataclass(frozen=True)
+class Lane:
+    stacks: Sequence[Sequence[Hit]] = ()
+    note: str = ""
+    has_more: bool = False
+
+    @property
+    def hits(self) -> list[Hit]:
+        return [hit for stack in self.stacks for hit in stack]
+
+
+class Lanes:
+    def __init__(
+        self,
+        library: Library,
+        background: Background,
+        search: Search,
+        mix: Mix,
+        preferences: Preferences,
+    ) -> None:
+        self.changed = Event[[str]]()
+        self.restarted = Event[[str]]()  # Its order is new, so it should scroll to its top.
+        self._library, self._search, self._mix = library, search, mix
+        self._preferences = preferences
+        self._worker = background.worker("lanes")
+        self._lanes: dict[str, Lane] = {}
+        self._orders: dict[str, _Order] = {}
+        self._depths: dict[str, int] = {}
+        self._opened: dict[str, set[str]] = {}
+        search.answered.connect(self._start_over)
+        search.refreshed.connect(self.update)
+        mix.changed.connect(self._remix)
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def lane(self, name: str) -> Lane:
+        return self._lanes.get(name, Lane())
+
+    def tiles(self, name: str) -> list[Tile]:
+        return stack_tiles(self.lane(name).stacks, self._opened.get(name, ()))
+
+    def toggle_stack(self, name: str, tile: Tile) -> None:
+        opened = self._opened.setdefault(name, set())
+        for stack in self.lane(name).stacks:
+            paths = {hit.path for hit in stack}
+            if tile.item.path in paths:
+                self._opened[name] = opened - paths if opened & paths else opened | paths
+        self.changed.emit(name)
+
+    def extend(self, name: str) -> None:
+        """The user has scrolled near the lane's end."""
+        if self.lane(name).has_more and name in self._orders:
+            self._depths[name] = 2 * self._orders[name].depth
+            self.update()
+
+    def update(self) -> None:
+        """Compute the lanes that are out of date.
+
+        Work under way is never dropped, or a slider that outran it would show nothing until it
+        stopped. The steps that came meanwhile collapse into one.
+        """
+        ranking = self._search.ranking
+        if ranking is None or self._worker.busy:
+            return
+        hidden = self._preferences.hidden_lanes
+        names = [FUSED, *(view for view in self._mix.chosen if view not in hidden)]
+        wanted = {name: self._order(name, ranking) for name in names}
+        due = {name: order for name, order in wanted.items() if order != self._orders.get(name)}
+        if due:
+            self._worker.submit(
+                lambda: {name: self._compute(name, order) for name, order in due.items()},
+                lambda lanes: self._arrive(due, lanes),
+            )
+
+    def _order(self, name: str, ranking: Ranking) -> _Order:
+        weights = self._mix.weights if name == FUSED else None
+        return _Order(ranking, self._depths.get(name, PAGE), self._preferences.stacks, weights)
+
+    def _start_over(self) -> None:
+        self._worker.cancel()
+        self._depths, self._opened, self._orders = {}, {}, {}
+        if self._search.ranking is None:
+            self._lanes = {}
+        self.update()
+
+    def _remix(self) -> None:
+        self._depths.pop(FUSED, None)
+        self.update()
+
+    def _compute(self, name: str, order: _Order) -> Lane:
+        ranking = order.ranking
+        note = ""
+        if name == FUSED:
+            try:
+                hits = ranking.fused(order.weights, order.depth)
+            except WhyalikeError as error:
+                return replace(self.lane(FUSED), note=str(error), has_more=False)
+        elif name in ranking.views:
+            hits = ranking.lane(name, order.depth)
+            note = "" if ranking.is_close(name) else "Nothing really close"
+        else:
+            return Lane(note="This query asks nothing of this view")
+        if not hits:
+            return Lane(note="Nothing to show")
+        stacks = self._library.stacks(hits) if order.stacks else [[hit] for hit in hits]
+        return Lane(stacks, note, has_more=len(hits) == order.depth)
+
+    def _arrive(self, orders: dict[str, _Order], lanes: dict[str, Lane]) -> None:
+        before = self._orders
+        self._orders = before | orders
+        self._lanes |= lanes
+        self.update()
+        for name, order in orders.items():
+            if name not in before or before[name].weights != order.weights:
+                self.restarted.emit(name)
+            self.changed.emit(name)

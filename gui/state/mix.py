@@ -1,0 +1,70 @@
+"""Where the sliders stand."""
+
+from collections.abc import Collection, Mapping
+
+from whyalike.engine import WhyalikeError
+from whyalike.engine.search.fusion import rescale
+
+from .events import Event
+
+_SAME = 0.006  # Sliders move in hundredths.
+
+
+class Mix:
+    """One value from -1 to 1 for each view. Moving one slider moves no other."""
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self.chosen = dict(weights)
+        self.changed = Event[[]]()
+        self._addressed: set[str] = set()
+        self._lifted: dict[str, float] = {}
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return self.chosen | self._lifted
+
+    def shares(self, views: Collection[str]) -> dict[str, float]:
+        """What each of `views` counts for when the query speaks to those alone."""
+        return _shares(self.weights, views)
+
+    def move(self, view: str, value: float) -> None:
+        self._lifted.pop(view, None)
+        self.chosen[view] = value
+        self.changed.emit()
+
+    def choose(self, weights: Mapping[str, float]) -> None:
+        self._lifted = {}
+        self.chosen = _shares(weights, self.chosen)
+        self.changed.emit()
+
+    def fit_views(self, views: Collection[str]) -> None:
+        if list(views) != list(self.chosen):
+            self.chosen = {view: self.chosen.get(view, 0) for view in views}
+            self.changed.emit()
+
+    def address(self, views: Collection[str]) -> None:
+        """Lift the views that the query names, by words, a palette or a picture of their own.
+
+        Someone who types words or picks blue expects to see it at once, wherever that slider
+        stood. It goes back when the query no longer names the view.
+        """
+        others = sum(abs(weight) for view, weight in self.chosen.items() if view not in views)
+        level = min(others, 1) or 1
+        lifted = {view: value for view, value in self._lifted.items() if view in views}
+        for view in set(views) - self._addressed:
+            lifted[view] = max(self.chosen.get(view, 0), level)
+        self._addressed = set(views)
+        if lifted != self._lifted:
+            self._lifted = lifted
+            self.changed.emit()
+
+    def matches(self, weights: Mapping[str, float]) -> bool:
+        ours, theirs = self.shares(self.chosen), _shares(weights, self.chosen)
+        return all(abs(ours[view] - theirs[view]) < _SAME for view in ours)
+
+
+def _shares(weights: Mapping[str, float], views: Collection[str]) -> dict[str, float]:
+    try:
+        return rescale(weights, views)
+    except WhyalikeError:  # All zero, which the fused lane reports.
+        return dict.fromkeys(views, 0.0)

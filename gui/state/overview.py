@@ -1,0 +1,80 @@
+"""What the library holds, kept current whoever writes to it."""
+
+import time
+from dataclasses import dataclass
+
+from whyalike.engine import Library
+from whyalike.engine.library import Info
+from whyalike.engine.presets import presets
+from whyalike.engine.views import View
+
+from .background import Background
+from .events import Event
+from .wording import counted
+
+# Following each commit of a huge library would take the cores from indexing.
+_REST_FACTOR = 8
+
+
+@dataclass(frozen=True)
+class Contents:
+    generation: int
+    info: Info
+    default_weights: dict[str, float]
+    presets: dict[str, dict[str, float]]
+
+    @classmethod
+    def read(cls, library: Library) -> "Contents":
+        return cls(library.generation(), library.info(), library.weights, presets(library))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.info.pictures or self.info.videos)
+
+    @property
+    def views(self) -> dict[str, View]:
+        return {view.name: view for view in self.info.views}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {view.name: view.label for view in self.info.views}
+
+    @property
+    def summary(self) -> str:
+        pictures = counted(self.info.pictures, "picture")
+        return f"{pictures}, {counted(self.info.videos, 'video')}" if self.info.videos else pictures
+
+
+class Overview:
+    def __init__(self, library: Library, background: Background, contents: Contents) -> None:
+        self.contents = contents
+        self.changed = Event[[Contents]]()  # With what it held before.
+        self._library = library
+        self._worker = background.worker("overview")
+        self._rest_until = 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def poll(self) -> None:
+        """Look for commits, ours or another program's."""
+        if not self.busy and time.monotonic() >= self._rest_until:
+            known = self.contents.generation
+            self._worker.submit(
+                lambda: self._read() if self._library.generation() != known else None, self._arrive
+            )
+
+    def refresh(self) -> None:
+        self._worker.submit(self._read, self._arrive)
+
+    def _read(self) -> Contents:
+        start = time.monotonic()
+        contents = Contents.read(self._library)
+        self._rest_until = start + _REST_FACTOR * (time.monotonic() - start)
+        return contents
+
+    def _arrive(self, contents: Contents | None) -> None:
+        if contents is not None:
+            before, self.contents = self.contents, contents
+            self.changed.emit(before)

@@ -1,0 +1,162 @@
+"""The current query, the way back to earlier ones, and its ranking."""
+
+from dataclasses import replace
+from typing import Any
+
+from whyalike.engine import Example, Filter, Library, Query, Ranking
+from whyalike.engine.progress import Progress
+
+from . import queries
+from .background import Background
+from .events import Event
+from .meter import Meter
+from .previews import Previews
+
+_MOST_STEPS = 100
+
+
+class Search:
+    """A query becomes current only once it is answered, so a bad one changes nothing."""
+
+    def __init__(self, library: Library, background: Background, previews: Previews) -> None:
+        self.ranking: Ranking | None = None
+        self.filter = Filter()
+        self.hides_own_folder = False
+        self.changed = Event[[]]()  # Anything at all, `pending` too.
+        self.answered = Event[[]]()  # Another query or filter.
+        self.refreshed = Event[[]]()  # The same query, over a library that changed.
+        self.pending: Query | None = None
+        self.meter: Meter | None = None  # While a search has to fetch a model first.
+        self._library = library
+        self._background = background
+        self._previews = previews
+        self._notices = background.notices
+        self._worker = background.worker("search")
+        self._history = [queries.NOTHING]
+        self._place = 0
+        self._is_stale = False
+        self._is_refiltered = False
+
+    @property
+    def query(self) -> Query:
+        return self._history[self._place]
+
+    @property
+    def latest(self) -> Query:
+        """What an edit builds on, so that quick edits in a row all count."""
+        return self.query if self.pending is None else self.pending
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.hides_own_folder or self.filter != Filter()
+
+    def ask(self, query: Query) -> None:
+        if query.unlike and not queries.asks_for_something(query):
+            query = queries.NOTHING
+        history = self._history
+        if query != self.query:
+            history = [*history[: self._place + 1], query][-_MOST_STEPS:]
+        self._visit(history, self._place if query == self.query else len(history) - 1)
+
+    def ask_like(self, *examples: Example) -> None:
+        self.ask(Query(like=examples))
+
+    def edit(self, **parts: Any) -> None:
+        self.ask(replace(self.latest, **parts))
+
+    def edit_main(self, **parts: Any) -> None:
+        if main := queries.main_example(self.latest):
+            self.ask(queries.with_main(self.latest, replace(main, **parts)))
+
+    def can_step(self, steps: int) -> bool:
+        return 0 <= self._place + steps < len(self._history)
+
+    def step(self, steps: int) -> None:
+        if self.can_step(steps):
+            self._visit(self._history, self._place + steps)
+
+    def narrow(self, **parts: Any) -> None:
+        self.filter = replace(self.filter, **parts)
+        self._refilter()
+
+    def toggle_own_folder(self) -> None:
+        self.hides_own_folder = not self.hides_own_folder
+        self._refilter()
+
+    def clear_filters(self) -> None:
+        self.filter, self.hides_own_folder = Filter(), False
+        self._refilter()
+
+    def refresh(self) -> None:
+        """The library changed."""
+        self._is_stale = True
+        self._catch_up()
+
+    def _refilter(self) -> None:
+        self._is_refiltered = True
+        self._catch_up()
+        self.changed.emit()
+
+    def _within(self, query: Query) -> Filter:
+        return replace(
+            self.filter,
+            not_folder=queries.own_folder(query) if self.hides_own_folder else None,
+            not_files=tuple(one.path for one in queries.examples(query) if one.path),
+        )
+
+    def _visit(self, history: list[Query], place: int) -> None:
+        query = history[place]
+
+        def arrive(ranking: Ranking | None) -> None:
+            self._history, self._place, self.ranking = history, place, ranking
+            self._settle()
+            self.answered.emit()
+
+        def fail(error: Exception) -> None:
+            self._settle()
+            self._notices.report(error)
+
+        self._worker.cancel()
+        self._notices.dismiss()
+        if query == queries.NOTHING:
+            arrive(None)
+            return
+        within = self._within(query)
+        self.pending = query
+        self._worker.submit(lambda: self._library.search(query, within, self._record), arrive, fail)
+        self._previews.keep(query, self.query)
+        self.changed.emit()
+
+    def _record(self, progress: Progress) -> None:
+        self._background.check()
+        self.meter = self.meter or Meter()
+        self.meter.record(progress)
+
+    def _settle(self) -> None:
+        self.pending = self.meter = None
+        self._previews.keep(self.query)
+        self._catch_up()
+        self.changed.emit()
+
+    def _catch_up(self) -> None:
+        if self._worker.busy:
+            return
+        is_stale, is_refiltered = self._is_stale, self._is_refiltered
+        self._is_stale = self._is_refiltered = False
+        ranking, query, within = self.ranking, self.query, self._within(self.query)
+        if ranking is None or not (is_stale or is_refiltered):
+            return
+
+        def rank() -> Ranking:
+            return self._library.search(query, within) if is_stale else ranking.within(within)
+
+        def arrive(ranking: Ranking) -> None:
+            self.ranking = ranking
+            self._catch_up()
+            (self.answered if is_refiltered else self.refreshed).emit()
+
+        self._worker.submit(rank, arrive)

@@ -1,0 +1,198 @@
+"""One open library, and all that the window knows about it."""
+
+from collections.abc import Callable, Sequence
+
+from whyalike.engine import Example, Item, Library, Query
+from whyalike.engine.arrays import Pixels
+
+from . import queries
+from .background import Background
+from .collection import Collection
+from .events import Event
+from .indexing import Indexing
+from .jobs import Jobs
+from .lanes import Lanes
+from .mix import Mix
+from .overview import Contents, Overview
+from .picks import Picks
+from .preferences import Preferences
+from .previews import Previews
+from .search import Search
+
+_TICKS_BETWEEN_LOCK_TRIES = 10
+
+
+class Session:
+    def __init__(
+        self, library: Library, contents: Contents, background: Background, preferences: Preferences
+    ) -> None:
+        self.library = library
+        self.background = background
+        self.notices = background.notices
+        self.preferences = preferences
+        self.overview = Overview(library, background, contents)
+        self.indexing = Indexing(library, background)
+        self.collection = Collection(library, background)
+        self.previews = Previews(library, background)
+        self.search = Search(library, background, self.previews)
+        self.mix = Mix(self._restored_weights())
+        self.search.answered.connect(self._follow_query)  # Before the lanes read the mix.
+        self.lanes = Lanes(library, background, self.search, self.mix, preferences)
+        self.picks = Picks(background, self.search, self.mix, self.lanes)
+        self.jobs = Jobs(background, self.indexing)
+        self.duplicates: Sequence[Sequence[Item]] | None = None  # On show while not None.
+        self.duplicates_changed = Event[[]]()
+        self.hovered: str | None = None
+        self.hover_changed = Event[[]]()
+        self._chores = background.worker("chores")
+        self._first_query: Query | None = None
+        self._ticks = 0
+
+        self.overview.changed.connect(self._follow_library)
+        self.indexing.finished.connect(self.overview.refresh)
+        self.search.changed.connect(lambda: self.collection.narrow(self.search.filter))
+        preferences.changed.connect(self.lanes.update)
+        self.collection.refresh()
+        self.indexing.watch()
+        if not contents.is_empty:
+            self._chores.submit(library.warm_up)
+        if contents.info.folders:
+            self.indexing.rescan()
+
+    @property
+    def contents(self) -> Contents:
+        return self.overview.contents
+
+    @property
+    def busy(self) -> bool:
+        """Whether something on show is about to change."""
+        parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.jobs)
+        return self._chores.busy or self.overview.busy or any(part.busy for part in parts)
+
+    @property
+    def takes_words(self) -> bool:
+        return any(view.takes_words for view in self.contents.info.views)
+
+    @property
+    def takes_palette(self) -> bool:
+        return any(view.takes_palette for view in self.contents.info.views)
+
+    @property
+    def preset(self) -> str | None:
+        """The preset that the sliders stand at."""
+        presets = self.contents.presets
+        return next((name for name in presets if self.mix.matches(presets[name])), None)
+
+    def rendering(self, name: str) -> Pixels | None:
+        """The query as one view sees it. Words have no picture."""
+        query, view = self.search.query, self.contents.views.get(name)
+        if view is None or (query.text and view.takes_words):
+            return None
+        if query.palette and view.takes_palette:
+            return queries.palette_pixels(query)
+        preview = self.previews.get(queries.example_for(query, name))
+        return preview.renderings.get(name) if preview else None
+
+    def tick(self) -> None:
+        """Called twice a second."""
+        self.overview.poll()
+        self._ticks += 1
+        if self._ticks % _TICKS_BETWEEN_LOCK_TRIES == 0:
+            self.indexing.try_lock_again()
+
+    def ask_like(self, *examples: Example) -> None:
+        """While a new library waits for its first pictures, the query waits too."""
+        if self.contents.is_empty and (self.indexing.busy or self.overview.busy):
+            self._first_query = Query(like=examples)
+        else:
+            self.search.ask_like(*examples)
+
+    def add_examples(self, examples: Sequence[Example], like: bool) -> None:
+        query = self.search.latest
+        if not like and not queries.asks_for_something(query):
+            self.notices.warn("Search for something first, then say what it should be less like.")
+            return
+        for example in examples:
+            query = (queries.with_like if like else queries.with_unlike)(query, example)
+        self.search.ask(query)
+
+    def ask_view(self, view: str, example: Example | None) -> None:
+        self.search.ask(queries.with_view_example(self.search.latest, view, example))
+
+    def hover(self, path: str | None) -> None:
+        if path != self.hovered:
+            self.hovered = path
+            self.hover_changed.emit()
+
+    def find_copies(self) -> None:
+        def show(groups: Sequence[Sequence[Item]]) -> None:
+            self.show_duplicates(groups or None)
+            if not groups:
+                self.notices.tell("No picture in this library is a copy of another.")
+
+        self.jobs.run("Finding copies", self.library.duplicates, show)
+
+    def make_mix_default(self) -> None:
+        weights = self.mix.weights
+        self.save(lambda: self.library.save_weights(weights), "These weights are now the default.")
+
+    def show_duplicates(self, groups: Sequence[Sequence[Item]] | None) -> None:
+        self.duplicates = groups
+        self.duplicates_changed.emit()
+
+    def save(self, write: Callable[[], object], confirmation: str) -> None:
+        """Change one of the library's settings."""
+
+        def confirm(_: object) -> None:
+            self.overview.refresh()
+            self.notices.tell(confirmation)
+
+        self._chores.submit(write, confirm)
+
+    def stop(self) -> None:
+        """Returns at once; `close` then does the waiting, on any thread."""
+        self.preferences.changed.disconnect(self.lanes.update)
+        self.preferences.mixes[str(self.library.path)] = {
+            "default": self.contents.default_weights,
+            "sliders": self.mix.chosen,
+        }
+        self.background.stop()
+        self.indexing.stop()
+
+    def close(self) -> None:
+        self.library.close()
+        self.background.join()
+
+    def _restored_weights(self) -> dict[str, float]:
+        """Where the sliders were left, unless the library has had a new default since."""
+        default = self.contents.default_weights
+        saved = self.preferences.mixes.get(str(self.library.path), {})
+        return saved["sliders"] if saved.get("default") == default else default
+
+    def _follow_query(self) -> None:
+        query = self.search.query
+        self.mix.address(
+            [
+                view.name
+                for view in self.contents.info.views
+                if view.name in query.for_view
+                or (query.text and view.takes_words)
+                or (query.palette and view.takes_palette)
+            ]
+        )
+        if self.duplicates is not None:
+            self.show_duplicates(None)
+
+    def _follow_library(self, before: Contents) -> None:
+        now = self.contents
+        self.mix.fit_views(now.labels)
+        if before.is_empty and not now.is_empty:
+            self._chores.submit(self.library.warm_up)
+        if (now.generation, now.info.folders) != (before.generation, before.info.folders):
+            self.collection.refresh()
+            if now.is_empty:
+                self.search.ask(queries.NOTHING)
+            self.search.refresh()
+        if self._first_query and not (now.is_empty and self.indexing.busy):
+            query, self._first_query = self._first_query, None
+            self.search.ask(query)

@@ -1,0 +1,75 @@
+"""Numbers, times and files in words."""
+
+import datetime
+import os
+from collections.abc import Mapping
+
+from whyalike.engine import Hit, Item
+from whyalike.engine.cli.output import plain
+
+
+def file_name(path: str) -> str:
+    return plain(os.path.basename(path) or path)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def percent(fraction: float) -> str:
+    return f"{round(fraction * 100)}%".replace("-", "−")
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def rough_time(seconds: float) -> str:
+    if seconds < 60:
+        return f"{max(round(seconds), 1)} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def file_size(size: int) -> str:
+    if size < 1e6:
+        return f"{size / 1e3:.0f} KB" if size >= 1e3 else f"{size} B"
+    return f"{size / 1e6:.1f} MB" if size < 1e9 else f"{size / 1e9:.1f} GB"
+
+
+def dimensions(item: Item) -> str:
+    return f"{item.width} × {item.height}"
+
+
+def facts_line(item: Item) -> str:
+    facts = [dimensions(item), file_size(item.size)]
+    if item.taken is not None:
+        # Added to the epoch, as Windows refuses the timestamps of scans dated before 1970.
+        taken = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=item.taken)
+        facts.append(f"{taken:%Y-%m-%d %H:%M}")
+    if item.seconds is not None:
+        facts.append(f"video, at {clock(item.seconds)}")
+    if isinstance(item, Hit) and item.votes is not None:
+        facts.append(counted(item.votes, "vote"))
+    if not item.online:
+        facts.append("offline")
+    return " · ".join(facts)
+
+
+def likeness(closeness: float) -> str:
+    """What a bar's length means."""
+    words = ("not alike", "a little alike", "alike", "very alike")
+    return words[min(int(closeness * len(words)), len(words) - 1)]
+
+
+def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
+    """The lines of a tooltip, which screen readers get too. `labels` names the views."""
+    lines = [file_name(item.path), plain(os.path.dirname(item.path)), facts_line(item)]
+    if isinstance(item, Hit):
+        lines += [
+            f"{label}: {likeness(item.closeness[view])} (distance {item.distances[view]:.2f})"
+            for view, label in labels.items()
+            if view in item.distances
+        ]
+    return lines

@@ -1,0 +1,146 @@
+"""The main window: menus and status around the page of whichever library is open."""
+
+import traceback
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QMouseEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+
+from whyalike.engine import Item
+from whyalike.engine.cli.output import plain
+
+from . import theme
+from .actions import MENUS
+from .bridge import Courier, follow, listen
+from .log import log_file
+from .menus import Menus
+from .panels import prompts
+from .panels.banners import NoticeBanner
+from .panels.drop_target import DropTarget
+from .panels.library_page import LibraryPage
+from .panels.status import StatusBar
+from .panels.welcome import Welcome
+from .panels.widgets import column
+from .state import queries
+from .state.preferences import Preferences
+from .state.session import Session
+from .state.workspace import Workspace
+
+_TICK_MS = 500
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(Courier(self).post, preferences)
+        self._page: LibraryPage | None = None
+        follow(self, self._dress, preferences.changed)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        self.setWindowIcon(theme.icon("whyalike", (32, 64, 128)))
+
+        self.menus = Menus(self, MENUS)
+        self.banner = NoticeBanner(workspace.notices)
+        self.welcome = Welcome(workspace, self.menus.actions)
+        self.status = StatusBar(workspace, self.menus.actions)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        centre = QWidget()
+        centre.setLayout(column(self._pages, self.banner, gap=0))
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status)
+        self.drops = DropTarget(self, workspace.notices, workspace.take)
+
+        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        listen(self, workspace.notices.faulted, self._show_fault)
+        follow(self, self._show_session, workspace.changed)
+        listen(self, preferences.changed, self.menus.refresh)
+        if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+
+    @property
+    def page(self) -> LibraryPage:
+        """For commands that are enabled only while a library is open."""
+        assert self._page
+        return self._page
+
+    @property
+    def session(self) -> Session:
+        return self.page.session
+
+    @property
+    def items(self) -> list[Item]:
+        """The selected pictures."""
+        return self.page.grid.selection.items
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self.menus.actions["Back"].trigger()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self.menus.actions["Forward"].trigger()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._timer.stop()
+        self.workspace.preferences.geometry = self.saveGeometry().toBase64().toStdString()
+        self.hide()  # At once, while the workers put down what they hold.
+        self.workspace.close()
+
+    def _dress(self) -> None:
+        theme.apply(self.workspace.preferences.theme)
+
+    def _tick(self) -> None:
+        if self._page:
+            self.session.tick()
+        self.status.refresh()
+        if self.welcome.isVisible():
+            self.welcome.refresh()
+
+    def _show_session(self) -> None:
+        session = self.workspace.session
+        if session and not (self._page and self._page.session is session):
+            if self._page:
+                self._pages.removeWidget(self._page)
+                self._page.deleteLater()
+            self._page = page = LibraryPage(session, self.menus)
+            self._pages.addWidget(page)
+            page.selection_changed.connect(self.menus.refresh)
+            search = session.search
+            events = (
+                search.answered,
+                search.changed,
+                session.picks.changed,
+                session.indexing.changed,
+            )
+            follow(page, self._show, *events, session.overview.changed, session.duplicates_changed)
+        self._show()
+
+    def _show(self) -> None:
+        page, names = self._page, []
+        if page:
+            names = [queries.query_name(page.session.search.query), page.session.library.name]
+        title = " — ".join(plain(name) for name in (*names, "whyalike") if name)
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))  # Alone, it is Qt's modified mark.
+        shown = page if page and not page.session.contents.is_empty else self.welcome
+        if shown is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(shown)
+            if page and shown is page:
+                page.grid.setFocus()
+        self.welcome.refresh()
+        self.status.refresh()
+        self.menus.refresh()
+
+    def _show_fault(self, error: BaseException) -> None:
+        if self.findChild(QMessageBox, "fault"):  # A fault in painting would pile them up.
+            return
+        box = prompts.message(
+            self,
+            plain(f"Something went wrong: {error or type(error).__name__}"),
+            f"Your pictures are untouched. The details are in {plain(str(log_file()))}.",
+        )
+        box.setObjectName("fault")
+        box.setIcon(QMessageBox.Icon.Warning)
+        box.setDetailedText(
+            "\n".join(map(plain, "".join(traceback.format_exception(error)).splitlines()))
+        )
+        prompts.show(box)
