@@ -57,7 +57,7 @@ def balanced(norm: nn.LayerNorm, linear: nn.Linear) -> tuple[nn.LayerNorm, nn.Li
 
 
 class RowScaled(nn.Module):
-    """A linear layer that gives each token its own int8 scale, so one loud token spoils no other."""
+    """A linear layer that gives each token its own int8 scale, so a loud one spoils no other."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()

@@ -21,7 +21,7 @@ def _build(weights: Path) -> "nn.Module":
 
 DINOV2 = Network(
     name="dinov2-small",
-    version=1,
+    version=2,
     weights=HubFile(
         "timm/vit_small_patch14_dinov2.lvd142m",
         "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
