@@ -65,7 +65,7 @@ def _draw(population: Sequence[Genes], random: np.random.Generator) -> list[Gene
 
 def _cross(mother: Genes, father: Genes, random: np.random.Generator) -> NDArray[np.float64]:
     share = random.uniform(-_CROSSOVER_REACH, 1 + _CROSSOVER_REACH, len(mother))
-    return share * np.array(mother) + (1 - share) * np.array(father)
+    return np.asarray(share * mother + (1 - share) * father, np.float64)
 
 
 def _mutate(genes: NDArray[np.float64], random: np.random.Generator) -> NDArray[np.float64]:

@@ -63,8 +63,8 @@ class Trial:
 
     def first_is_right(self, weights: Weights) -> Mask:
         """The first column of `ranked`, without the sorting."""
-        first = self._scores(weights).argmin(axis=1)
-        return self._right[np.arange(len(first)), first]
+        first = self._scores(weights).argmin(axis=1, keepdims=True)
+        return np.take_along_axis(self._right, first, axis=1)
 
     def ranked(self, weights: Weights) -> Mask:
         """(queries, files), best first: true for right answers. Ties keep the files' order."""
