@@ -36,10 +36,10 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
         help="add a view, as `index` does; may be repeated",
     )
     parser.add_argument(
-        "--only",
+        "--lanes",
         metavar="VIEW,VIEW",
         type=lambda text: [name.strip() for name in text.split(",")],
-        help="leave the other views out",
+        help="use these views and leave the others out",
     )
     parser.add_argument("--plot", metavar="OUT.png", type=Path, help="draw precision and recall")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
@@ -57,7 +57,7 @@ def working_library(
     with Library.open(args.library or _cached_library(folder)) as library:
         usual = library.views if args.library else DEFAULT_VIEWS
         views = list(dict.fromkeys([*usual, *(name for name, _ in args.view)]))
-        check_views(args.only or (), views)
+        check_views(args.lanes or (), views)
         for name, source in args.view:
             try:
                 library.add_view(name, source, progress)
@@ -66,7 +66,7 @@ def working_library(
                     raise
                 library.forget_view(name)  # An earlier run gave the name another source.
                 library.add_view(name, source, progress)
-        yield library, [view for view in views if view in (args.only or views)]
+        yield library, [view for view in views if view in (args.lanes or views)]
 
 
 def _cached_library(folder: str) -> Path:

@@ -85,8 +85,8 @@ def _check_options(args: argparse.Namespace) -> None:
         raise WhyalikeError("--table needs --transfer or --teach.")
     if args.teach and (args.save or args.plot):
         raise WhyalikeError("--teach finds weights for each class: none to --save or --plot.")
-    if args.transfer and args.only:
-        raise WhyalikeError("--only does not go with --transfer: the table decides the views.")
+    if args.transfer and args.lanes:
+        raise WhyalikeError("--lanes does not go with --transfer: the table decides the views.")
     if args.plot:
         if args.transfer and not args.labels:
             raise WhyalikeError("--plot needs --labels to score the weights by.")

@@ -87,7 +87,7 @@ def test_the_colour_lane_follows_palettes_and_the_plot_is_drawn(cli, labelled, t
 
 
 def test_tuned_weights_can_be_saved(cli, labelled, library):
-    found = result(cli("tune", *labelled, "palette", "--only", "colour,edges", "--save", "--json"))
+    found = result(cli("tune", *labelled, "palette", "--lanes", "colour,edges", "--save", "--json"))
     assert found["weights"]["colour"] > 0.5
     assert found["after"]["map"] > found["views"]["edges"]["map"]
     with Library.open(library) as opened:
@@ -154,7 +154,7 @@ def test_clips_are_ranked_as_search_ranks_them(cli, samples, tmp_path):
         (["evaluate", "pairs", "--plot", "curves.txt"], "must end in .png"),
         (["evaluate", "pairs", "--weights", "size=1"], "Unknown view 'size'"),
         (["evaluate", "pairs", "--weights", "rgb=0"], "All weights are zero"),
-        (["evaluate", "pairs", "--only", "size"], "Unknown view 'size'"),
+        (["evaluate", "pairs", "--lanes", "size"], "Unknown view 'size'"),
         (["tune", "pairs"], "Too few labelled pictures"),
         (["tune", "pairs", "--teach"], "needs at least 8"),
         (["tune", "pairs", "--transfer", "--table", "none.json"], "none.json"),
