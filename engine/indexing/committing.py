@@ -47,12 +47,14 @@ class Committer:
             passing = record.stamp == NO_STAMP
             if passing and (job.held or not os.path.lexists(job.path)):
                 return  # Out of reach for now, as when a drive is unplugged mid-run.
-            record = Record(record.path, record.stamp, record.file, record.problem)
-        elif job.held and job.held[1:] != (record.fingerprint, record.seconds):
+            # A file keeps its codes through trouble that may pass.
+            file = job.file if passing else record.file
+            record = Record(record.path, record.stamp, file, record.problem)
+        elif job.held and job.held != (record.fingerprint, record.seconds):
             # These codes would not belong with the others. The next run reads the file whole.
-            self._writer.distrust(job.held.file)
+            self._writer.distrust(job.file)
             return
-        elif job.is_new:
+        elif job.file is None:
             self._report.added += 1
         else:
             self._report.updated += 1

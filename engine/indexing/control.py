@@ -2,6 +2,8 @@
 
 import threading
 
+from ..errors import Cancelled
+
 
 class Control:
     def __init__(self) -> None:
@@ -24,6 +26,12 @@ class Control:
         """The run commits what it has and returns."""
         self.stopped = True
         self._going.set()
+
+    def check(self) -> None:
+        """Wait out a pause, and raise Cancelled after a stop."""
+        self._going.wait()
+        if self.stopped:
+            raise Cancelled("Stopped.")
 
     def wait(self, timeout_s: float) -> bool:
         """Wait for a pause to end. False if it has not."""

@@ -19,7 +19,6 @@ _PAGE = 512
 class Held(NamedTuple):
     """What the library has of a file that only lacks views."""
 
-    file: int
     fingerprint: bytes
     seconds: list[float]
 
@@ -28,7 +27,7 @@ class Job(NamedTuple):
     path: bytes
     stamp: Stamp
     views: tuple[str, ...]
-    is_new: bool
+    file: int | None  # The indexed file at this path.
     held: Held | None = None
 
 
@@ -51,11 +50,11 @@ class Jobs:
         self._note_lacking(writer)
         sql.execute(
             f"""CREATE TEMP TABLE jobs AS SELECT * FROM (
-                SELECT path, size, modified, changed, inode, known IS NULL AS is_new,
-                    NULL AS file, NULL AS fingerprint, NULL AS views FROM fresh
+                SELECT path, size, modified, changed, inode, known,
+                    NULL AS fingerprint, NULL AS views FROM fresh
                 UNION ALL
-                SELECT CAST(path || name AS BLOB), size, modified, changed, inode, 0,
-                    files.id, fingerprint, group_concat(view, ' ')
+                SELECT CAST(path || name AS BLOB), size, modified, changed, inode, files.id,
+                    fingerprint, group_concat(view, ' ')
                 FROM lacking CROSS JOIN {FILES} WHERE files.id = lacking.file GROUP BY lacking.file
             ) WHERE wanted(path) ORDER BY modified DESC, path"""
         )
@@ -84,12 +83,12 @@ class Jobs:
         for start in range(0, self._count, _PAGE):
             query = "SELECT * FROM jobs WHERE rowid > ? LIMIT ?"
             for row in self._sql.execute(query, (start, _PAGE)).fetchall():
-                path, *stamp, is_new, file, fingerprint, views = row
-                if file is None:
-                    yield Job(path, Stamp(*stamp), self._views, bool(is_new))
+                path, *stamp, file, fingerprint, views = row
+                if views is None:
+                    yield Job(path, Stamp(*stamp), self._views, file)
                 else:
-                    held = Held(file, fingerprint, self._seconds(file))
-                    yield Job(path, Stamp(*stamp), tuple(views.split()), False, held)
+                    held = Held(fingerprint, self._seconds(file))
+                    yield Job(path, Stamp(*stamp), tuple(views.split()), file, held)
 
     def _seconds(self, file: int) -> list[float]:
         query = "SELECT seconds FROM frames WHERE row BETWEEN ? AND ? ORDER BY row"

@@ -109,7 +109,7 @@ class Pool:
             raise WhyalikeError("A worker process died while loading the networks.") from None
 
     def _read(self, worker: Worker, job: Job, second_try: bool = False) -> Record:
-        record = Record(job.path, job.stamp, job.held.file if job.held else None)
+        record = Record(job.path, job.stamp, job.file if job.held else None)
 
         def on_message(row: Row | None) -> None:
             if row:

@@ -50,6 +50,7 @@ def load_networks(view_folders: Sequence[Path], encodes: bool) -> None:
 def read_file(path: bytes, view_folders: Sequence[Path], encodes: bool) -> tuple[bytes, Facts]:
     """Sends each Row as it is made, and returns the file's fingerprint and facts."""
     name = os.fsdecode(path)
+    content = fingerprint(path)  # First: were the file rewritten meanwhile, the next run can tell.
     if is_video(name):
         from ..media.video import probe_video, sample_frames
 
@@ -62,7 +63,7 @@ def read_file(path: bytes, view_folders: Sequence[Path], encodes: bool) -> tuple
         picture = decode_picture(name)
         facts = picture.facts
         send(_row(None, picture.pixels, view_folders, encodes))
-    return fingerprint(path), facts
+    return content, facts
 
 
 def _row(seconds: float | None, pixels: Pixels, folders: Sequence[Path], encodes: bool) -> Row:

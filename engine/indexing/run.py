@@ -80,16 +80,14 @@ class Run:
             try:
                 for event in events:
                     committer.take(event)
+                    self.progress(Progress(task, committer.done, len(jobs)))
                     if self.control.paused:
                         committer.commit()
-                    self._tell(Progress(task, committer.done, len(jobs)))
+                    self.control.check()
             finally:
                 committer.commit()
 
     def _tell(self, progress: Progress) -> None:
         """Every step that reports progress is also a place to pause or stop."""
         self.progress(progress)
-        while not self.control.wait(1):
-            pass
-        if self.control.stopped:
-            raise Cancelled("Stopped.")
+        self.control.check()

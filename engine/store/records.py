@@ -31,7 +31,7 @@ class Record:
 
     path: bytes
     stamp: Stamp
-    file: int | None = None  # Set where the file is in the library and only lacked some views.
+    file: int | None = None  # Set to add views or a problem to a file, rather than replace it.
     problem: str | None = None
     fingerprint: bytes | None = None
     facts: Facts | None = None

@@ -1,0 +1,183 @@
+"""Kills, full disks, crashing decoders and damaged files."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import threading
+
+import psutil
+import pytest
+
+from support.folders import (
+    codes_by_path,
+    colour_library,
+    command,
+    counts,
+    in_every_process,
+    indexed,
+    put,
+    run,
+)
+from whyalike.engine import Library, WhyalikeError, workers
+from whyalike.engine.indexing.control import Control
+
+COMMIT_EVERY_FILE = """
+from whyalike.engine.indexing import committing
+committing.COMMIT_EVERY_S = 0
+"""
+
+# Dies at the given step of the store's code, counting from when `place` is first entered.
+KILL = """
+import os, sys
+steps = None
+def count(frame, event, argument):
+    global steps
+    if steps is None and frame.f_code.co_name == {place!r}:
+        steps = {steps}
+    if steps is not None and any(part in frame.f_code.co_filename for part in ("store", "disk")):
+        steps -= 1
+        if steps < 0:
+            os.kill(os.getpid(), 9)
+sys.setprofile(count)
+"""
+
+FAULTY_DECODER = """
+import ctypes, sys
+def fail(event, arguments):
+    if event == "open" and "serve()" in sys.orig_argv[-1]:
+        if "crash.jpg" in str(arguments[0]):
+            ctypes.string_at(0)
+        if "hang.jpg" in str(arguments[0]):
+            ctypes.PyDLL(None).sleep(600)  # Holds the GIL, as a decoder may.
+sys.addaudithook(fail)
+"""
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    """A folder, and the codes that an undisturbed run gives it."""
+    home = tmp_path_factory.mktemp("many")
+    for seed in range(90):
+        put(home / "photos" / f"{seed}.jpg", seed)
+    with colour_library(home / "library") as library:
+        library.index(home / "photos", workers=1)
+        return home / "photos", codes_by_path(library)
+
+
+def test_kills_at_random_points_lose_nothing_committed(library, many):
+    folder, expected = many
+    chance, held = random.Random(5), {}
+    for place in ["_rewrite", "take", "_rewrite", "add_shard", "_rewrite", "take", "sweep"] * 2:
+        kill = KILL.format(place=place, steps=chance.randrange(220))
+        arguments = ("index", folder, "--workers", 1, "--library", library.path)
+        assert run(*arguments, prelude=COMMIT_EVERY_FILE + kill).returncode == -signal.SIGKILL
+        now = codes_by_path(library)
+        assert held.items() <= now.items() <= expected.items()
+        held = now
+    assert counts(library.index()) == {"added": 90 - len(held), "unchanged": len(held)}
+    assert codes_by_path(library) == expected
+    assert len(os.listdir(library.path / "shards")) < 16
+
+
+def test_no_worker_outlives_its_parent(library, many):
+    wait = "import time, whyalike.engine.indexing.committing as c\n"
+    wait += "c.Committer._finish = lambda *_: (print(flush=True), time.sleep(60))"
+    arguments = command("index", many[0], "--library", library.path, prelude=wait)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        children = psutil.Process(parent.pid).children()
+        parent.kill()
+    assert children
+    _, left = psutil.wait_procs(children, timeout=3)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+
+
+def test_a_full_disk_is_one_line_and_the_next_run_goes_on(library, many):
+    folder, expected = many
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))"
+    for seed in range(3):
+        put(library.path.parent / "first" / f"{seed}.jpg", seed)
+    library.index(library.path.parent / "first")
+    full = run("index", folder, "--library", library.path, prelude=COMMIT_EVERY_FILE + limit)
+    assert full.returncode == 1
+    assert "Traceback" not in full.stderr
+    assert 3 <= len(codes_by_path(library)) < 93
+    library.index()
+    assert codes_by_path(library).items() > expected.items()
+
+
+def test_a_decoder_that_crashes_or_hangs_costs_its_file(library, photos, tmp_path, monkeypatch):
+    put(photos / "crash.jpg", 10)
+    put(photos / "hang.jpg", 11)
+    in_every_process(monkeypatch, tmp_path, FAULTY_DECODER)
+    monkeypatch.setattr(workers, "PATIENCE_S", 5)
+    report = library.index(photos)
+    assert counts(report) == {"added": 4}
+    assert [s.reason for s in report.skipped] == ["the decoder crashed", "the decoder hung"]
+    with pytest.raises(WhyalikeError, match=r"crash\.jpg: the decoder crashed"):
+        library.search(photos / "crash.jpg")
+    monkeypatch.setattr(workers, "_launch", None)  # Neither is tried again.
+    assert library.index(photos).skipped == report.skipped
+
+
+def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli):
+    folder, expected = many
+    control, paused = Control(), threading.Event()
+
+    def pause_early(progress):
+        if progress.task.startswith("Indexing") and progress.done >= 5 and not paused.is_set():
+            control.pause()
+            paused.set()
+
+    settings = {"progress": pause_early, "control": control, "background": True}
+    indexing = threading.Thread(target=library.index, args=[folder], kwargs=settings)
+    indexing.start()
+    assert paused.wait(60)
+    second = cli("index", folder, "--library", library.path)
+    assert second.code == 1
+    assert f"process {os.getpid()}" in second.err
+    assert any(child.nice() > os.nice(0) for child in psutil.Process().children())
+    assert cli("search", folder / "0.jpg", "--library", library.path).code == 0
+    control.stop()
+    indexing.join()
+    assert 5 <= len(indexed(library)) < 90
+    library.index()
+    assert codes_by_path(library) == expected
+
+
+@pytest.mark.parametrize("damage", ["flip", "cut", "delete"])
+def test_a_damaged_shard_is_detected_and_rebuilt(library, photos, decoded, damage):
+    library.index(photos)
+    expected = codes_by_path(library)
+    shard = next((library.path / "shards").iterdir())
+    content = shard.read_bytes()
+    shard.unlink()
+    if damage != "delete":
+        shard.write_bytes(content[:-1] + (bytes([content[-1] ^ 1]) if damage == "flip" else b""))
+    with Library.open(library.path) as reopened:
+        with pytest.raises(WhyalikeError, match="damaged or missing: index again"):
+            reopened.search(photos / "a.jpg")
+        reopened.index()
+        assert codes_by_path(reopened) == expected
+
+
+def test_lost_thumbnails_are_made_again(library, photos, decoded):
+    library.index(photos)
+    (library.path / "thumbnails.sqlite").unlink()
+    assert counts(library.index()) == {"updated": 4}
+    assert len(codes_by_path(library)) == 4
+
+
+def test_a_drive_unplugged_mid_run_loses_and_blames_nothing(library, many, tmp_path):
+    folder = shutil.copytree(many[0], tmp_path / "drive")
+
+    def unplug(progress):
+        if progress.task.startswith("Indexing") and folder.exists():
+            folder.rename(tmp_path / "away")
+
+    assert library.index(folder, progress=unplug).skipped == []
+    (tmp_path / "away").rename(folder)
+    library.index()
+    assert len(indexed(library)) == 90
