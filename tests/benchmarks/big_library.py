@@ -37,7 +37,14 @@ def made_up_thumbnails(random, count):
     return [encode_thumbnail(each.repeat(16, 0).repeat(16, 1)) for each in corners]
 
 
-def write_library(path, count):
+def empty_file(path):
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    open(path, "wb").close()
+    return Stamp.of(os.stat(path))
+
+
+def write_library(path, count, with_files=False):
+    """Returns the pictures' folder. `with_files` fills it with empty files, to time a rescan."""
     random = np.random.default_rng(count)
     with Library.open(path) as library:
         path, views = library.path, library.views
@@ -52,10 +59,11 @@ def write_library(path, count):
             records = []
             for index, number in enumerate(numbers):
                 taken = 1.1e9 + number * 600.0
+                file = os.path.join(root, b"%05d" % (number // FOLDER), b"IMG_%07d.jpg" % number)
                 records.append(
                     Record(
-                        os.path.join(root, b"%05d" % (number // FOLDER), b"IMG_%07d.jpg" % number),
-                        Stamp(4_000_000 + number, taken, taken, number + 1),
+                        file,
+                        empty_file(file) if with_files else Stamp(4_000_000, taken, taken, number),
                         fingerprint=number.to_bytes(16),
                         facts=Facts(4000, 3000, taken),
                         thumbnails=[thumbnails[number % len(thumbnails)]],
@@ -63,6 +71,7 @@ def write_library(path, count):
                     )
                 )
             writer.commit(records)
+    return os.fsdecode(root)
 
 
 if __name__ == "__main__":
