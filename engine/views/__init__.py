@@ -3,6 +3,15 @@
 from .defaults import DEFAULT_VIEWS, DEFAULT_WEIGHTS
 from .encoder import Encoder
 from .registry import install_view, load_view
+from .text import TEXT_COST
 from .view import View
 
-__all__ = ["DEFAULT_VIEWS", "DEFAULT_WEIGHTS", "Encoder", "View", "install_view", "load_view"]
+__all__ = [
+    "DEFAULT_VIEWS",
+    "DEFAULT_WEIGHTS",
+    "TEXT_COST",
+    "Encoder",
+    "View",
+    "install_view",
+    "load_view",
+]

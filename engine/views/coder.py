@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Codes, Floats
 
-# "centre" (d,), optionally "basis" (d, k) for whitening, and in a library "flips" (rounds, 2**n).
+# "flips" (rounds, 2**n); where fitted also "centre" (d,), "basis" (d, k) for whitening, and
+# "word_centre" (d,).
 Constants = Mapping[str, NDArray[Any]]
 
 _ROUNDS = 3
@@ -33,22 +34,33 @@ def unit(features: Floats) -> Floats:
 def with_projection(constants: Constants, bits: int) -> Constants:
     """`constants` and the sign flips that project their features to `bits`."""
     dimensions = constants.get("basis", constants["centre"]).shape[-1]
+    return {**constants, "flips": sign_flips(dimensions, bits)}
+
+
+def sign_flips(dimensions: int, bits: int) -> NDArray[np.int8]:
     size = 1 << (max(dimensions, bits) - 1).bit_length()
     noise = np.frombuffer(hashlib.shake_256(b"whyalike").digest(_ROUNDS * size), np.uint8)
-    flips = np.where(noise & 1, 1, -1).astype(np.int8).reshape(_ROUNDS, size)
-    return {**constants, "flips": flips}
+    return np.where(noise & 1, 1, -1).astype(np.int8).reshape(_ROUNDS, size)
 
 
 class Coder:
     def __init__(self, constants: Constants, bits: int) -> None:
         self._bits = bits
-        self._centre = constants["centre"].astype(np.float32)
+        self._centre = constants.get("centre")
+        self._word_centre = constants.get("word_centre", 0)
         self._basis = constants["basis"].astype(np.float32) if "basis" in constants else None
         self._flips = constants["flips"].astype(np.float32)
 
     def codes(self, features: Floats) -> Codes:
         """(n, d) -> (n, bits / 8) of uint8."""
-        return np.packbits(self.project(unit(features) - self._centre) > 0, axis=1)
+        features = unit(features)
+        # With no fitted centre, a feature's own mean removes most of what all pictures share.
+        centre = features.mean(axis=1, keepdims=True) if self._centre is None else self._centre
+        return np.packbits(self.project(features - centre) > 0, axis=1)
+
+    def word_codes(self, features: Floats) -> Codes:
+        """Words lie apart from pictures, so they have a centre of their own."""
+        return self.query_codes(unit(features) - self._word_centre)
 
     def query_codes(self, direction: Floats) -> Codes:
         """Eight codes for one direction (1, d), which is not centred again.

@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Pixels
+from ..networks.onnx_runner import graph_of
 from ..networks.prepared import Prepared
 from ..networks.spec import Network, short_hash
 
@@ -28,6 +29,7 @@ class Definition:
     render: Callable[[Pixels], Pixels]
     network: Network | None  # None: `prepare` gives the features itself.
     bits: int | None  # None: the codes are floats.
+    projected: bool = True  # False: the code is the features themselves, or their signs.
     close: float | None = None  # The distance under which a match is really close.
     palette_features: Callable[[Sequence[Colour]], Floats] | None = None  # -> (1, d)
     word_features: Callable[[str], Floats] | None = None  # -> (1, d)
@@ -36,3 +38,8 @@ class Definition:
     @cached_property
     def key(self) -> str:
         return short_hash(self.version, self.network and self.network.key, self.bits)
+
+    @property
+    def files(self) -> list[Prepared]:
+        """All that the view needs on a CPU, besides its folder in the library."""
+        return [graph_of(self.network), *self.word_files] if self.network else []

@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from ..arrays import Codes, Floats, Pixels
 from ..disk import write_atomically
 from ..errors import WhyalikeError
-from ..networks.onnx_runner import graph_of
-from ..networks.prepared import Prepared
 from ..networks.spec import LocalFile, Network, short_hash
 from ..progress import OnProgress, ignore_progress
 from .coder import Coder, unit
@@ -47,44 +45,37 @@ class View:
         self.folder = folder
         self.name = record.name
         self.label = definition.label
-        self.recipe = short_hash(record.definition, record.constants)
+        self.recipe = short_hash(record.definition, record.constants, *record.options.values())
         self.bits = record.bits
         self.width = record.width
         self.dtype: np.dtype[Any] = np.dtype(np.float32 if record.bits is None else np.uint8)
         self.close = definition.close
         self.takes_words = definition.word_features is not None
         self.takes_palette = definition.palette_features is not None
-        self.licence = definition.network.licence if definition.network else None
         self._record = record
-        self._definition = definition
+        self.definition = definition
 
     @property
     def outdated(self) -> bool:
         """This release computes other features than the stored codes were made from."""
-        return self._definition.key != self._record.definition
+        return self.definition.key != self._record.definition
 
     @property
     def network(self) -> Network | None:
-        return self._definition.network
-
-    @property
-    def files(self) -> list[Prepared]:
-        """All that the view needs on a CPU, besides its folder."""
-        graphs = [graph_of(self.network)] if self.network else []
-        return [*graphs, *self._definition.word_files]
+        return self.definition.network
 
     def is_ready(self) -> bool:
-        return all(file.find() is not None for file in self.files)
+        return all(file.find() is not None for file in self.definition.files)
 
     def make_ready(self, progress: OnProgress = ignore_progress) -> None:
-        for file in self.files:
+        for file in self.definition.files:
             file.ensure(progress)
 
     def prepare(self, pixels: Pixels) -> NDArray[Any]:
-        return self._definition.prepare(pixels)
+        return self.definition.prepare(pixels)
 
     def render(self, pixels: Pixels) -> Pixels:
-        return self._definition.render(pixels)
+        return self.definition.render(pixels)
 
     def code(self, features: Floats) -> Codes:
         if self.bits is None:
@@ -94,14 +85,14 @@ class View:
         return self._coder.codes(features)
 
     def word_codes(self, text: str) -> Codes:
-        if self._definition.word_features is None:
+        if self.definition.word_features is None:
             raise WhyalikeError(f"the view {self.name} takes no words")
-        return self._coder.query_codes(self._definition.word_features(text))
+        return self._coder.word_codes(self.definition.word_features(text))
 
     def palette_codes(self, colours: Sequence[Colour]) -> Codes:
-        if self._definition.palette_features is None:
+        if self.definition.palette_features is None:
             raise WhyalikeError(f"the view {self.name} takes no palette")
-        return self._coder.query_codes(unit(self._definition.palette_features(colours)))
+        return self._coder.query_codes(unit(self.definition.palette_features(colours)))
 
     @cached_property
     def _coder(self) -> Coder:

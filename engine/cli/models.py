@@ -1,0 +1,44 @@
+"""Write the prepared models into a folder, for a machine that is offline.
+
+Run it where there is a network, copy the folder over, and set WHYALIKE_MODELS to it there. That
+machine then needs neither the network nor PyTorch, and the folder may be read-only. The four
+default views are always written; --library adds every view of that library.
+
+examples:
+  whyalike models /media/stick/models
+  whyalike models /media/stick/models --view text
+  WHYALIKE_MODELS=/media/stick/models whyalike index ~/Pictures
+"""
+
+import argparse
+from pathlib import Path
+
+from .output import print_table, progress_bars
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="made if it is not there")
+    parser.add_argument(
+        "--view",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="also this built-in view, such as text; may be repeated",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..library import Library
+    from ..views import View
+    from ..views.supply import supply_models
+
+    views: list[View] = []
+    if args.library is not None:
+        with Library.open(args.library, create=False) as library:
+            views = list(library.views.values())
+    with progress_bars() as progress:
+        licences = supply_models(args.folder.expanduser(), args.view, views, progress)
+    print_table(
+        ["file", "MB", "licence"],
+        [[path.name, round(path.stat().st_size / 1e6), terms] for path, terms in licences.items()],
+    )
