@@ -17,10 +17,11 @@ from .classifier import Classifier, Verdict
 SIDE = 28
 A, B, C, D, K = 32, 8, 16, 16, 3
 POSE_SIZE = 16
-INVERSE_TEMPERATURES = (0.5, 1.0)  # One for each iteration; a layer divides them by its load.
-VARIANCE_FLOOR = 0.01
+INVERSE_TEMPERATURES = (0.1, 0.2)  # One for each iteration; a layer divides them by its load.
+VARIANCE_FLOOR = 1e-3
 TINY = 1e-6
-NOISE = 0.5
+NOISE = 0.15
+CLASS_BETA_A = -3.0
 NOTHING = -1e30
 
 
@@ -97,7 +98,7 @@ class CapsuleLayer(nn.Module):
         first, last = (temperature / load for temperature in INVERSE_TEMPERATURES)
         means, variances, logits = self._maximise(even_weights, *even_sums, first)
         # Taken about the first means, one table of squares serves the E-step and the next M-step.
-        offsets = votes - means
+        offsets = votes + -means  # Subtracting would negate the whole table's gradient.
         squares = offsets * offsets
         log_peaks = functional.logsigmoid(logits) - variances.log().sum(1) / 2
         weights = weigh(log_peaks + (squares * (-0.5 / variances)).sum(2))[:, :, None]
@@ -175,6 +176,11 @@ class ConvCapsules(CapsuleLayer):
 
 class ClassCapsules(CapsuleLayer):
     """Children of one type share their matrices, and add their coordinates to their votes."""
+
+    def __init__(self, child_types: int, classes: int) -> None:
+        super().__init__(child_types, classes)
+        # At first all votes agree. This keeps every class from starting saturated.
+        nn.init.constant_(self.beta_a, CLASS_BETA_A)
 
     def forward(self, children: Capsules) -> tuple[Tensor, Tensor]:
         types, side = children.activations.shape[:2]
