@@ -1,0 +1,104 @@
+"""Build the desktop app into dist/whyalike, and check that it indexes and searches.
+
+python3 packaging/bootstrap.py --install freeze
+.venv/bin/python packaging/build_app.py
+"""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from check_wheel import ROOT, build_wheel, check_demos, install
+
+RECIPE = ROOT / "packaging" / "app"
+APP = ROOT / "dist" / "whyalike"
+MOST_MEGABYTES = 600
+
+
+def freeze(home: Path) -> None:
+    programs = install(build_wheel(home), home)  # PyInstaller cannot follow an editable install.
+    subprocess.run([programs / "whyalike", "models", home / "models"], check=True)
+    folders = ["--distpath", APP.parent, "--workpath", home / "work"]
+    command = [
+        programs / "python",
+        "-m",
+        "PyInstaller",
+        "--noconfirm",
+        "--log-level=WARN",
+        *folders,
+    ]
+    subprocess.run(
+        [*command, RECIPE / "whyalike.spec", "--", home / "models"], cwd=home, check=True
+    )
+    shutil.copy(ROOT / "THIRD_PARTY_NOTICES.md", APP)
+    copy_licences(home / "work" / "whyalike" / "PYZ-00.toc")
+    if sys.platform == "linux":
+        for name in ("whyalike.desktop", "install.sh"):
+            shutil.copy(RECIPE / name, APP)
+
+
+def copy_licences(table_of_contents: Path) -> None:
+    """The licence files of every Python distribution that went in."""
+    _, modules = ast.literal_eval(table_of_contents.read_text(encoding="utf-8"))
+    names = {name.partition(".")[0] for name, *_ in modules}
+    names |= {path.name.partition(".")[0] for path in (APP / "_internal").iterdir()}
+    owners = metadata.packages_distributions()
+    for distribution in {owner for name in names for owner in owners.get(name, [])}:
+        for file in metadata.files(distribution) or []:
+            if any(word in file.name.upper() for word in ("LICEN", "COPYING", "NOTICE")):
+                target = APP / "licences" / distribution / "-".join(file.parts[1:])
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file.locate(), target)
+
+
+def write_every_format(folder: Path) -> int:
+    """One file for each decoder that is loaded on demand, as those are what a freeze misses."""
+    import av
+    import pillow_heif
+    import pillow_jxl  # noqa: F401
+    from PIL import Image
+
+    pillow_heif.register_heif_opener()
+    folder.mkdir()
+    picture = Image.effect_mandelbrot((320, 240), (-2, -1, 1, 1), 50).convert("RGB")
+    suffixes = ["jpg", "png", "webp", "tif", "gif", "bmp", "heic", "avif", "jxl", "jp2"]
+    for suffix in suffixes:
+        picture.save(folder / f"picture.{suffix}")
+    with av.open(folder / "clip.mp4", "w") as clip:
+        stream = clip.add_stream("mpeg4", 1, width=320, height=240)
+        clip.mux([*stream.encode(av.VideoFrame.from_image(picture)), *stream.encode()])
+    return len(suffixes) + 1
+
+
+def check(home: Path) -> None:
+    files = [path for path in APP.rglob("*") if path.is_file() and not path.is_symlink()]
+    megabytes = sum(path.stat().st_size for path in files) / 1e6
+    print(f"{APP} takes {megabytes:.0f} MB.")
+    os.environ["XDG_CACHE_HOME"] = str(home / "empty cache")  # It must bring its own models.
+    check_demos(APP / "whyalike", APP / "whyalike-gui", home)
+
+    def answer(*arguments: object) -> dict:
+        command = [APP / "whyalike", *arguments, "--json", "--library", home / "library"]
+        return json.loads(subprocess.check_output(command))
+
+    count = write_every_format(home / "formats")
+    (home / "formats" / "damaged.nef").write_bytes(bytes(4096))
+    report = answer("index", home / "formats")
+    assert report["added"] == count, report
+    assert "module" not in report["skipped"][0]["reason"].lower(), report
+    query = shutil.copy(home / "formats" / "picture.png", home)
+    assert answer("search", query)["fused"][0]["distance"] == 0
+    assert megabytes < MOST_MEGABYTES
+    print("The frozen app indexes and searches.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        freeze(Path(scratch))
+        check(Path(scratch))
