@@ -129,7 +129,7 @@ class Library:
         """Add a view for good, at weight 0. The next `index` computes its codes."""
         control = Control()
         with self._writing(control) as writer:
-            add_views(writer, [(name, source and os.fspath(source))], progress, control)
+            add_views(writer, [(name, os.fspath(source) if source else None)], progress, control)
 
     def forget_view(self, *names: str) -> None:
         with self._writing() as writer:

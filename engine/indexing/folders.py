@@ -56,9 +56,8 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     starts = sorted({paths.directory_key(folder) for folder in chosen} or folders)
     for start in starts:
         root = _owner(folders, start) or start
-        if exclude and root != start:
-            root = start  # Globs belong to the folder that they were given with.
-        folders[root] = list(dict.fromkeys([*folders.get(root, []), *exclude]))
+        # Globs belong to the folder that they were given with, besides those that held there.
+        folders[start if exclude else root] = [*dict.fromkeys([*folders.get(root, []), *exclude])]
     for root in list(folders):
         outer = {path: globs for path, globs in folders.items() if path != root}
         if not folders[root] and root not in offline and _owner(outer, root):

@@ -43,9 +43,9 @@ class Jobs:
     ) -> None:
         self._sql = sql = writer.sql
         self._views = tuple(views)
-        wanted = only and {os.fsencode(name) for path in only for name in paths.spellings(path)}
+        wanted = {os.fsencode(name) for path in only or () for name in paths.spellings(path)}
         sql.create_function(
-            "wanted", 1, lambda p: not p.startswith(offline) and (wanted is None or p in wanted)
+            "wanted", 1, lambda p: not p.startswith(offline) and (only is None or p in wanted)
         )
         self._note_lacking(writer)
         sql.execute(

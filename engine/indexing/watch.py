@@ -49,6 +49,7 @@ def _changes(catalogue: Catalogue, roots: list[bytes], stop: threading.Event) ->
             and any(rule.reach(directory) for rule in rules)
         )
 
+    started = False
     try:
         if roots:
             for changes in watchfiles.watch(
@@ -60,10 +61,13 @@ def _changes(catalogue: Catalogue, roots: list[bytes], stop: threading.Event) ->
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
             ):
+                started = True
                 yield bool(changes)
     except (OSError, RuntimeError, UnicodeError):
-        # Too many directories for the system to watch, or a name that is not UTF-8.
+        # A change to a name that is not UTF-8, or more directories than the system can watch.
         yield True
+    if started:
+        return
     deadline = time.monotonic() + _UNWATCHED_EVERY_S
     while time.monotonic() < deadline and not stop.wait(_LOOK_EVERY_MS / 1000):
         yield False

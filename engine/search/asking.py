@@ -55,7 +55,7 @@ class Question:
             each = scanned(probe).values()
             if probe.blurred:
                 return stretch(each.mean(axis=0, keepdims=True))
-            return each.min(axis=0, keepdims=True)
+            return np.asarray(each.min(axis=0, keepdims=True))
 
         likes = self.like[view]
         if self.by_votes or (self.is_plain(view) and len(likes[0].codes) == 1):

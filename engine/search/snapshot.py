@@ -47,7 +47,7 @@ class Snapshot:
 
     @cached_property
     def is_frame(self) -> Mask:
-        return self.rows & FRAME_MASK != 0
+        return (self.rows & FRAME_MASK).astype(bool)
 
     def span(self, file: int) -> slice:
         """Where a file's rows stand."""

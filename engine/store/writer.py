@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Codes, Ids
 from . import paths, schema
 from .catalogue import FILES, IN_SUBTREE, Catalogue, as_json, select_ids
-from .database import create_database, uri
+from .database import connect, create_database, uri
 from .lock import writer_lock
 from .records import Record
 from .schema import FRAME_BITS, row_span
@@ -40,6 +40,8 @@ class Writer:
         if not thumbnails.exists():
             self.distrust(None)
             create_database(thumbnails, schema.THUMBNAILS)
+        with connect(thumbnails) as alone:  # So that an error names the right file.
+            alone.execute("SELECT count(*) FROM sqlite_schema")
         # Attached, both files commit as one.
         self.sql.execute("ATTACH ? AS pictures", (uri(thumbnails),))
         self.sql.execute("PRAGMA secure_delete = ON")  # A forgotten picture leaves no thumbnail.
