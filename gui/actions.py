@@ -128,6 +128,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         _switch("Uncropped thumbnails", "Ctrl+U", "whole_pictures"),
         _switch("Stack bursts and copies", "Ctrl+G", "stacks"),
         None,
+        _switch("Fused lane only", "Ctrl+B", "fused_only"),
         Submenu("Lanes", submenus.lanes, _filled),
         Action("Next lane", "Ctrl+Right; F6", lambda w: w.page.step_sideways(1), _filled),
         Action("Previous lane", "Ctrl+Left; Shift+F6", lambda w: w.page.step_sideways(-1), _filled),

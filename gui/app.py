@@ -21,10 +21,6 @@ from .log import start_logging
 if TYPE_CHECKING:
     from .window import Window
 
-# How long the GUI thread may wait for the interpreter while another thread computes. With the
-# default of 5 ms, a repaint that lets go of it twenty times would take a tenth of a second.
-SWITCH_INTERVAL_S = 0.0002
-
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -65,6 +61,13 @@ def open_window(options: argparse.Namespace) -> "Window":
     return window
 
 
+def favour_the_gui_thread() -> None:
+    # With the default of 5 ms, a repaint that lets go of the interpreter twenty times would take
+    # a tenth of a second while another thread computes.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()  # A full collection over all that Qt's bindings define would be felt.
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(arguments)
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -82,6 +85,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sys.excepthook = lambda _, error, __: window.workspace.notices.fault(error)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, app.quit))
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
-    gc.freeze()  # A full collection over all that Qt's bindings define would be felt.
+    favour_the_gui_thread()
     return app.exec()

@@ -27,6 +27,7 @@ from .state.session import Session
 from .state.workspace import Workspace
 
 _TICK_MS = 500
+_FIRST_SIZE = QSize(1440, 900)
 
 
 class Window(QMainWindow):
@@ -57,7 +58,9 @@ class Window(QMainWindow):
         follow(self, self._show_session, workspace.changed)
         listen(self, preferences.changed, self.menus.refresh)
         if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            if self.size() != _FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     @property
     def page(self) -> LibraryPage:

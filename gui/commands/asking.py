@@ -58,10 +58,11 @@ def by_words(window: "Window") -> None:
     info = session.contents.info
     count = info.pictures + info.videos
     time = wording.rough_time(count * TEXT_COST.cpu_seconds / (os.cpu_count() or 1))
+    size = wording.file_size(TEXT_COST.download_bytes)
     prompts.confirm(
         window.page,
         "Switch on searching by words?",
-        f"It downloads a model of {wording.file_size(TEXT_COST.download_bytes)}, once. Reading this library’s "
+        f"It downloads a model of {size}, once. Reading this library’s "
         f"{wording.counted(count, 'file')} again takes about {time} without a graphics card, and "
         "you can search meanwhile. Your pictures stay on this computer.",
         "Switch on",

@@ -1,16 +1,17 @@
 """The top of the fused lane: the presets, and the mix at a glance."""
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
+from PySide6.QtGui import QBrush, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from whyalike.engine.cli.output import plain
 
 from .. import theme
 from ..bridge import follow
+from ..menus import Menus
 from ..state.session import Session
-from .view_header import HEADER_HEIGHT, HEADER_MARGINS
-from .widgets import STRETCH, IconButton, Line, column, row
+from .lane_header import LaneHeader
+from .widgets import STRETCH, IconButton, Line, row
 
 
 class MixBar(QWidget):
@@ -68,24 +69,20 @@ class Presets(QComboBox):
             self.setCurrentIndex(names.index(preset) if preset else -1)
 
 
-class FusedHeader(QWidget):
-    def __init__(self, session: Session, weights_menu: QMenu) -> None:
+class FusedHeader(LaneHeader):
+    def __init__(self, session: Session, menus: Menus) -> None:
         super().__init__()
         self._picks = session.picks
         self.presets = Presets(session)
         more = IconButton("more", "Save, suggest or tune weights")
-        more.setMenu(weights_menu)
-        self.learn = IconButton("tick", "Learn from my picks", session.picks.toggle_learning)
+        more.setMenu(menus.by_name["Weights"])
+        self.widen = IconButton.for_action("widen", menus.actions["Fused lane only"])
+        self.learn = IconButton("target", "Learn from my picks", session.picks.toggle_learning)
         self.learn.setCheckable(True)
         self.learn.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         parts = (Line("Fused", "heading"), MixBar(session), row(self.presets, more, gap=2))
-        self.setLayout(column(*parts, self.learn, STRETCH, gap=9, margins=HEADER_MARGINS))
-        self.setFixedHeight(HEADER_HEIGHT)
+        self.arrange(*parts, row(self.learn, self.widen, gap=2), STRETCH, gap=9)
         follow(self, self._show_picks, session.picks.changed)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(0, 0, self.width(), 3, QColor(theme.colours().text))
 
     def _show_picks(self) -> None:
         right, wrong = len(self._picks.hits(True)), len(self._picks.hits(False))

@@ -1,9 +1,11 @@
 """The lanes, side by side."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from ..bridge import follow, listen
+from ..menus import Menus
 from ..state.lanes import FUSED
 from ..state.session import Session
 from ..state.tiles import Tile
@@ -60,23 +62,26 @@ class LanesPanel(QScrollArea):
 
     grid_added = Signal(TileGrid)
 
-    def __init__(self, session: Session, thumbnails: Thumbnails, weights_menu: QMenu) -> None:
+    def __init__(self, session: Session, thumbnails: Thumbnails, menus: Menus) -> None:
         super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self._session, self._thumbnails = session, thumbnails
         self._row = row(gap=0)
         self.lanes: dict[str, LanePanel] = {}
-        self.setFocusPolicy(self.focusPolicy().NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         inside = QWidget()
         inside.setLayout(self._row)
         self.setWidget(inside)
-        self._add(FUSED, FusedHeader(session, weights_menu), _FUSED_SCALE)
+        self._add(FUSED, FusedHeader(session, menus))
         follow(self, self._match_views, session.overview.changed, session.preferences.changed)
 
-    def _add(self, name: str, header: QWidget, scale: float) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+        super().resizeEvent(event)
+
+    def _add(self, name: str, header: QWidget) -> None:
         grid = LaneGrid(self._session, self._thumbnails, name)
         self.lanes[name] = LanePanel(header, grid)
-        self.lanes[name].setMinimumWidth(round(_NARROWEST * scale))
-        self._row.addWidget(self.lanes[name], round(100 * scale))
+        self._row.addWidget(self.lanes[name])
         self.grid_added.emit(grid)
 
     def _match_views(self) -> None:
@@ -86,5 +91,14 @@ class LanesPanel(QScrollArea):
             self.lanes.pop(name).deleteLater()
         for view in views:
             if view not in self.lanes:
-                self._add(view, ViewHeader(self._session, view), 1)
-            self.lanes[view].setVisible(view not in self._session.preferences.hidden_lanes)
+                self._add(view, ViewHeader(self._session, view))
+            self.lanes[view].setVisible(self._session.preferences.shows_lane(view))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The views' lanes are equal to the pixel, so that their lines of tiles stay level."""
+        shown = [lane for name, lane in self.lanes.items() if name != FUSED and not lane.isHidden()]
+        width = max(int(self.width() / (len(shown) + _FUSED_SCALE)), _NARROWEST)
+        for lane in shown:
+            lane.setFixedWidth(width)
+        self.lanes[FUSED].setMinimumWidth(int(_NARROWEST * _FUSED_SCALE))

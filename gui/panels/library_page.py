@@ -35,7 +35,7 @@ class LibraryPage(QWidget):
         self.toolbar = Toolbar(session, menus)
         self.query = QueryPanel(session)
         self.collection = CollectionGrid(session, self.thumbnails)
-        self.lanes = LanesPanel(session, self.thumbnails, menus.by_name["Weights"])
+        self.lanes = LanesPanel(session, self.thumbnails, menus)
         self.duplicates = DuplicatesPanel(session, self.thumbnails)
         self._last_grid: TileGrid = self.collection
         self._jobs = column(gap=0)
@@ -98,7 +98,7 @@ class LibraryPage(QWidget):
 
     def _adopt(self, grid: TileGrid) -> None:
         def notice_selection() -> None:
-            if grid.hasFocus():
+            if self.focusWidget() is grid:
                 self._last_grid = grid
             self.selection_changed.emit()
 
@@ -108,7 +108,7 @@ class LibraryPage(QWidget):
     def _arrange(self) -> None:
         """With no query the collection has the whole stage; otherwise it moves to the sidebar."""
         session, box = self.session, self._collection_box
-        had_focus = self.grid.hasFocus() or any(grid.hasFocus() for grid in self.grids())
+        had_focus = isinstance(self.focusWidget(), TileGrid)
         browsing = session.search.ranking is None and session.duplicates is None
         home = self._centre if browsing else self._lower_sidebar
         if box.parent() is not home:

@@ -10,6 +10,7 @@ from whyalike.engine.arrays import Pixels
 from .. import theme
 
 CORNER = 5
+_EDGE = QColor(128, 128, 128, 56)  # Parts a white or black picture from a like ground.
 
 
 def as_image(pixels: Pixels) -> QImage:
@@ -30,12 +31,16 @@ def framed(image: QImage, size: QSize, density: float, whole: bool = True) -> QI
     scaled = image.scaled(fitted, mode=Qt.TransformationMode.SmoothTransformation)
     made = QImage(fitted.boundedTo(size), QImage.Format.Format_ARGB32_Premultiplied)
     made.fill(0)
+    radius = CORNER * density
     with QPainter(made) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(scaled)
         painter.setBrushOrigin(made.rect().center() - scaled.rect().center())
-        painter.drawRoundedRect(made.rect(), CORNER * density, CORNER * density)
+        painter.drawRoundedRect(made.rect(), radius, radius)
+        painter.setPen(_EDGE)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(made.rect()).adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
     made.setDevicePixelRatio(density)
     return made
 

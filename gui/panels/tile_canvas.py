@@ -122,9 +122,10 @@ class TileCanvas(QAbstractScrollArea):
         bar, before, height = self.verticalScrollBar(), self.tile_layout, self.viewport().height()
         first = bar.value() // before.line_height * before.columns
         side = round(self.session.preferences.tile_side * self.magnification)
-        # The scroll bar's strip serves as the right margin.
-        self.tile_layout = layout = Layout.fit(self.viewport().width() + 4, side, self.footer)
+        # The scroll bar lies in the right margin.
+        self.tile_layout = layout = Layout.fit(self.width(), side, self.footer)
         bar.setRange(0, max(layout.height(len(self.tiles)) - height, 0))
+        bar.setEnabled(bar.maximum() > 0)
         bar.setPageStep(height)
         bar.setSingleStep(layout.line_height // 3)
         if layout != before:

@@ -146,7 +146,8 @@ class TileGrid(TileCanvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         place, spot = self._target(event.position().toPoint())
         tile = self.selection.tile(place)
-        if tile and not spot and not self.searches_on_click:
+        # Where the first click changed the page, the second has landed on another picture.
+        if tile and not spot and not self.searches_on_click and self.selection.holds(tile):
             self.session.ask_like(queries.query_example(tile.item))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -14,7 +14,8 @@ from ..state.session import Session
 from ..state.tiles import Tile
 from .picture import CORNER
 
-BARS_HEIGHT = 9
+_BAR = 12
+BARS_HEIGHT = _BAR + 4
 CAPTION_LINES = 3
 _BUTTON = 22
 _BADGE = 18
@@ -80,14 +81,14 @@ class TilePainter:
 
     def bars(self, square: QRect, hit: Hit) -> None:
         """One for each view, in the order of the lanes."""
-        step = (square.width() + 2) // len(self._accents)
-        left = square.x() + (square.width() + 2 - step * len(self._accents)) // 2
-        top, fill = square.y() + square.height() + 4, self._painter.fillRect
+        step = min(square.width() // len(self._accents), max(square.width() // 9, 9))
+        left = square.center().x() + 2 - step * len(self._accents) // 2
+        top, fill = square.bottom() + 1 + BARS_HEIGHT - _BAR, self._painter.fillRect
         for view, accent in self._accents.items():
             if view in hit.closeness:
-                length = round(hit.closeness[view] * (step - 2))
-                fill(left, top, length, 4, accent)
-                fill(left + length, top, step - 2 - length, 4, self._well)
+                rest = round((1 - hit.closeness[view]) * _BAR)
+                fill(left, top, step - 2, rest, self._well)
+                fill(left, top + rest, step - 2, _BAR - rest, accent)
             left += step
 
     def caption(self, square: QRect, item: Item) -> None:

@@ -63,5 +63,5 @@ class Toolbar(QFrame):
             ("Date", filters.date_text(search.filter), "Any time"),
             ("Kind", filters.kind_text(search.filter), "Pictures and videos"),
         ):
-            self.filters[name].show_text(text or default).setDown(bool(text))
+            self.filters[name].show_text(text or default).show_active(bool(text))
         self.unfilter.setVisible(search.is_filtered)

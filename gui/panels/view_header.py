@@ -1,8 +1,7 @@
 """The top of a view's lane: its name, its slider, and the query as it sees it."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor
 
 from whyalike.engine import Example
 
@@ -11,27 +10,25 @@ from ..bridge import follow
 from ..state import queries, wording
 from ..state.session import Session
 from .drop_target import DropTarget
+from .lane_header import LaneHeader
 from .picture import Picture
 from .weight_slider import WeightSlider
 from .widgets import STRETCH, IconButton, Line, column, label, row, tooltip
 
-HEADER_HEIGHT = 132
-HEADER_MARGINS = (8, 10, 10, 2)
 _INVITATION = "Drop a picture here for this view alone"
 
 
-class ViewHeader(QWidget):
+class ViewHeader(LaneHeader):
     def __init__(self, session: Session, view: str) -> None:
         super().__init__()
         self._session, self._view = session, view
-        self._labels = session.contents.labels
-        name = self._labels[view]
+        name = session.contents.labels[view]
         title = Line(name, "heading")
         title.setToolTip(tooltip(name))
         self.share = label(role="dim")
         self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.share.setFixedSize(self.fontMetrics().size(0, "−100%"))
-        self.slider = WeightSlider(view, self._labels)
+        self.slider = WeightSlider(name, self.stripe)
         self.slider.valueChanged.connect(lambda value: session.mix.move(view, value / 100))
         self.rendering = Picture(f"The query as {name} sees it")
         self.rendering.setToolTip(tooltip(self.rendering.accessibleName(), _INVITATION))
@@ -40,19 +37,17 @@ class ViewHeader(QWidget):
         )
         self.rendering.setLayout(row(STRETCH, column(self.release, STRETCH)))
         heading = row(title, self.share, gap=0)
-        self.setLayout(column(heading, self.slider, self.rendering, gap=4, margins=HEADER_MARGINS))
-        self.setFixedHeight(HEADER_HEIGHT)
+        self.arrange(heading, self.slider, self.rendering, gap=4)
         DropTarget(self, session.notices, lambda ones: session.ask_view(view, Example(ones[0])))
         follow(self, self._show_weight, session.mix.changed, session.search.answered)
         follow(self, self._show_query, session.search.answered, session.previews.changed)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(0, 0, self.width(), 3, theme.accent(self._view, self._labels))
+    def stripe(self) -> QColor:
+        return theme.accent(self._view, self._session.contents.labels)
 
     def _show_weight(self) -> None:
         mix, ranking = self._session.mix, self._session.search.ranking
-        shares = mix.shares(ranking.views if ranking else self._labels)
+        shares = mix.shares(ranking.views if ranking else mix.chosen)
         self.share.setText(wording.percent(shares[self._view]) if self._view in shares else "")
         self.slider.setEnabled(self._view in shares)
         with QSignalBlocker(self.slider):

@@ -1,5 +1,7 @@
 """A slider from -100 to 100 that fills from its notch at zero."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
@@ -11,10 +13,10 @@ _NOTCH_PIXELS = 3
 
 
 class WeightSlider(QSlider):
-    def __init__(self, view: str, labels: dict[str, str]) -> None:
+    def __init__(self, label: str, accent: Callable[[], QColor]) -> None:
         super().__init__(Qt.Orientation.Horizontal, minimum=-100, maximum=100, singleStep=5)
-        self._view, self._views = view, list(labels)
-        self.setAccessibleName(f"Weight of {labels[view]}")
+        self._accent = accent
+        self.setAccessibleName(f"Weight of {label}")
         self.setToolTip("Right of the notch: alike in this respect. Left of it: unlike.")
         self.setPageStep(25)
         self.setFixedHeight(2 * _KNOB + 8)
@@ -38,9 +40,7 @@ class WeightSlider(QSlider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours()
-        accent = (
-            theme.accent(self._view, self._views) if self.isEnabled() else QColor(colours.faint)
-        )
+        accent = self._accent() if self.isEnabled() else QColor(colours.faint)
         y, zero, knob = self.height() / 2, self.x_of(0), self.x_of(self.value())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -50,7 +50,7 @@ class WeightSlider(QSlider):
             painter.fillRect(QRectF(min(zero, knob), y - 2, abs(knob - zero), 4), accent)
             painter.fillRect(QRectF(zero - 1, y - 6, 2, 12), QColor(colours.faint))
             # Hollow at zero and below, where the view no longer asks for likeness.
-            painter.setBrush(accent if self.value() > 0 else QColor(colours.canvas))
+            painter.setBrush(accent if self.value() > 0 else QColor(colours.chrome))
             painter.setPen(QPen(QColor(colours.text) if self.hasFocus() else accent, 2))
             painter.drawEllipse(QPointF(knob, y), _KNOB - 1, _KNOB - 1)
 

@@ -154,6 +154,9 @@ class IconButton(QToolButton):
         keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
         made.setToolTip(tooltip(f"{action.iconText()}  {keys}".strip()))
         made.setEnabled(action.isEnabled())
+        made.setCheckable(action.isCheckable())
+        made.setChecked(action.isChecked())
+        action.toggled.connect(made.setChecked)
         action.enabledChanged.connect(made.setEnabled)
         return made
 
@@ -161,6 +164,12 @@ class IconButton(QToolButton):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setText(menu_text(text))
         return self
+
+    def show_active(self, active: bool) -> None:
+        if active != bool(self.property("active")):
+            self.setProperty("active", active)
+            self.style().polish(self)
+            self.update()
 
     def show_icon(self, icon: str) -> None:
         self._icon = icon

@@ -92,8 +92,7 @@ class Lanes:
         ranking = self._search.ranking
         if ranking is None or self._worker.busy:
             return
-        hidden = self._preferences.hidden_lanes
-        names = [FUSED, *(view for view in self._mix.chosen if view not in hidden)]
+        names = [FUSED, *filter(self._preferences.shows_lane, self._mix.chosen)]
         wanted = {name: self._order(name, ranking) for name in names}
         due = {name: order for name, order in wanted.items() if order != self._orders.get(name)}
         if due:

@@ -27,6 +27,7 @@ class Preferences:
     # By library: its default weights at the time, and where the sliders stood.
     mixes: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
     hidden_lanes: list[str] = field(default_factory=list)
+    fused_only: bool = False
     geometry: str = ""
     sidebar_width: int = 248
     tile_side: int = 96
@@ -67,8 +68,11 @@ class Preferences:
         self.recent_libraries = [path, *others][:_MOST_RECENT]
         self.mixes = {key: mix for key, mix in self.mixes.items() if key in self.recent_libraries}
 
+    def shows_lane(self, view: str) -> bool:
+        return not (self.fused_only or view in self.hidden_lanes)
+
     def toggle_lane(self, view: str) -> None:
-        self.change(hidden_lanes=sorted(set(self.hidden_lanes) ^ {view}))
+        self.change(hidden_lanes=sorted(set(self.hidden_lanes) ^ {view}), fused_only=False)
 
     def zoom(self, steps: int) -> None:
         nearest = min(TILE_SIDES, key=lambda side: abs(side - self.tile_side))

@@ -1,0 +1,118 @@
+"""Decisions that need no display."""
+
+import datetime
+import queue
+import threading
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from whyalike.engine import Filter, WhyalikeError
+from whyalike.engine.progress import Progress
+from whyalike.gui.state import filters
+from whyalike.gui.state.background import Background
+from whyalike.gui.state.grid import Layout
+from whyalike.gui.state.meter import Meter
+from whyalike.gui.state.mix import Mix
+from whyalike.gui.state.notices import Notices
+from whyalike.gui.state.preferences import Preferences
+from whyalike.gui.state.tiles import group_tiles
+
+seeded = settings(derandomize=True, deadline=None, max_examples=50)
+
+
+@pytest.fixture
+def background():
+    calls = queue.SimpleQueue()
+    made = Background(calls.put, Notices())
+
+    def deliver():
+        made.join()
+        while not calls.empty():
+            calls.get()()
+
+    made.deliver = deliver
+    return made
+
+
+def test_the_newest_request_wins(background):
+    worker, started, release = background.worker("test"), threading.Event(), threading.Event()
+    ran, answers = [], []
+    worker.submit(lambda: (started.set(), release.wait(), ran.append("running")), answers.append)
+    worker.submit(lambda: ran.append("waiting"), answers.append)
+    started.wait()
+    worker.cancel()
+    worker.submit(lambda: "newest", answers.append)
+    release.set()
+    background.deliver()
+    assert ran == ["running"] and answers == ["newest"] and not worker.busy
+
+
+def test_a_users_mistake_is_a_message_and_ours_is_a_fault(background):
+    def fail(error):
+        raise error
+
+    faults, worker = [], background.worker("test")
+    background.notices.faulted.connect(faults.append)
+    worker.submit(lambda: fail(WhyalikeError("No such thing.")))
+    worker.submit(lambda: fail(KeyError("bug")))
+    background.deliver()
+    assert background.notices.text == "No such thing."
+    assert [type(fault) for fault in faults] == [KeyError]
+
+
+def test_progress_gives_rate_and_time_left_and_ignores_the_wait_to_start():
+    clock = iter([0, 30, 40])
+    meter = Meter(now=lambda: next(clock))
+    texts = []
+    for done in (0, 864, 1204):
+        meter.record(Progress("Indexing Trips", done, 3310))
+        texts.append(meter.read())
+    assert texts[1:] == ["Indexing Trips 864/3,310", "Indexing Trips 1,204/3,310, 34/s, 1 min left"]
+
+
+def test_a_named_view_is_lifted_until_the_query_lets_go_of_it():
+    mix = Mix({"rgb": 0.6, "colour": -0.4, "text": 0})
+    mix.address(["text"])
+    assert mix.shares(mix.chosen)["text"] == 0.5
+    mix.address(["colour"])
+    assert mix.weights == {"rgb": 0.6, "colour": 0.6, "text": 0}
+    mix.move("colour", 0.1)
+    mix.address(["colour"])
+    assert mix.weights["colour"] == 0.1
+
+
+@pytest.mark.parametrize("content", ["", "[1]", '{"tile_side": "huge", "stacks": false'])
+def test_damaged_preferences_give_the_defaults(content, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    Preferences(tile_side=64).save()
+    (tmp_path / "whyalike" / "window.json").write_text(content)
+    assert Preferences.load() == Preferences()
+
+
+def test_dates_are_shown_inclusive():
+    after, before = filters.spans(datetime.date(2024, 2, 29))["Last year"]
+    assert filters.date_text(Filter(after=after, before=before)) == "2023-01-01 to 2023-12-31"
+
+
+@seeded
+@given(st.integers(40, 4000), st.integers(48, 256), st.integers(0, 1_000_000))
+def test_a_tile_is_found_where_it_is_drawn(width, side, place):
+    layout = Layout.fit(width, side, footer=9)
+    x, y = layout.corner(place)
+    assert x + layout.side <= width
+    assert layout.place_at(x, y) == layout.place_at(x + layout.side - 1, y + layout.side) == place
+    assert layout.place_at(x - 1, y) is None
+    assert place in layout.places_between(y, y + 1, place + 1)
+
+
+@seeded
+@given(st.lists(st.integers(2, 9), min_size=1, max_size=9), st.integers(1, 8))
+def test_groups_of_copies_never_touch_within_a_line(sizes, columns):
+    groups = [[(group, copy) for copy in range(size)] for group, size in enumerate(sizes)]
+    tiles = group_tiles(groups, columns)
+    assert [tile.item for tile in tiles if tile] == [item for group in groups for item in group]
+    for place, tile in enumerate(tiles):
+        if tile and tile.is_best_copy and place % columns:
+            assert tiles[place - 1] is None
