@@ -9,7 +9,10 @@ from PIL import ExifTags, Image
 from .colour import ADOBE_RGB, SRGB
 from .framing import TURNS
 
-_DATES = ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized
+_DATES = (
+    (ExifTags.Base.DateTimeOriginal, ExifTags.Base.SubsecTimeOriginal),
+    (ExifTags.Base.DateTimeDigitized, ExifTags.Base.SubsecTimeDigitized),
+)
 _UNCALIBRATED = 0xFFFF
 
 
@@ -48,10 +51,14 @@ def parse_exif(data: bytes | None) -> Image.Exif:
 
 
 def taken(exif: Image.Exif) -> float | None:
-    for tag in _DATES:
+    for tag, fraction_tag in _DATES:
         with suppress(Exception):
-            text = exif.get_ifd(ExifTags.IFD.Exif).get(tag) or exif[tag]
-            return wall_clock(datetime.fromisoformat(text[:19].replace(":", "-", 2)))
+            tags = exif.get_ifd(ExifTags.IFD.Exif)
+            text = (tags.get(tag) or exif[tag])[:19].replace(":", "-", 2)
+            digits = str(tags.get(fraction_tag)).strip(" \0")  # They tell a burst's shots apart.
+            return wall_clock(
+                datetime.fromisoformat(f"{text}.{digits}" if digits.isdecimal() else text)
+            )
     return None
 
 

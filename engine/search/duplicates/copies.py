@@ -1,0 +1,122 @@
+"""Whether two pictures are one photograph, or two shots of one scene.
+
+A copy shows nothing that its original lacks, lines up with it without skew, and then differs
+only in tone, sharpness and whatever was written on it. A second shot fails one of these.
+"""
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats
+from ...store.records import Item
+from .alignment import SAME_FRAME, Sketch, best_turn, nest, resized, skew, warped
+
+_RESHOT_S = 600  # Capture times that differ by more may be one time, corrected.
+_RIM = 4  # Pixels of a sketch that are left out, since frames and crops disturb them.
+_BLOCKS = 11  # A side.
+_MIDDLE = np.s_[2:-2, 2:-2]
+_TEXTURE = 30  # The variance in a block, of both pictures together, that is more than noise.
+_MAX_GAIN = 1.7  # Of local contrast, by an edit.
+_CHANGED = 0.15  # The share of a block's variance that must differ for it to count as changed.
+
+
+def are_different_shots(first: Item, second: Item) -> bool:
+    """By the camera's own word. Programs often drop the fraction of a second."""
+    if first.taken is None or second.taken is None:
+        return False
+    if first.taken % 1 and second.taken % 1:
+        return 0 < abs(first.taken - second.taken) < _RESHOT_S
+    return 0 < abs(first.taken // 1 - second.taken // 1) < _RESHOT_S
+
+
+def is_copy(first: bytes, second: bytes) -> bool:
+    """From the two thumbnails."""
+    if first == second:
+        return True
+    one, other = Sketch.of(first), Sketch.of(second)
+    if one is None or other is None:
+        return False
+    other = other.turned(best_turn(one, other))
+    if _Overlay(one, other, SAME_FRAME).is_same_frame():
+        return True
+    nested = nest(one, other)
+    return nested is not None and _Overlay(*nested).is_crop()
+
+
+class _Overlay:
+    """One picture laid over the other, and compared block by block."""
+
+    def __init__(self, inner: Sketch, outer: Sketch, warp: Floats) -> None:
+        self._inner, self._outer, self._warp = inner, outer, warp
+        zoom = float(np.linalg.det(warp[:, :2])) ** -0.5
+        blurs = inner.blur, outer.blur * zoom
+        a, b = (  # Both end equally soft.
+            cv2.GaussianBlur(grey, (0, 0), (max(blurs) ** 2 + 0.5 - blur**2) ** 0.5)[
+                _RIM:-_RIM, _RIM:-_RIM
+            ]
+            for grey, blur in zip((inner.grey, warped(outer.grey, warp)), blurs, strict=True)
+        )
+        mean_a, mean_b, aa, bb, ab = (resized(x, _BLOCKS) for x in (a, b, a * a, b * b, a * b))
+        var_a, var_b = np.maximum(aa - mean_a**2, 0), np.maximum(bb - mean_b**2, 0)
+        gain = np.sqrt((var_b + 1) / (var_a + 1)).clip(1 / _MAX_GAIN, _MAX_GAIN)
+        variance = var_a * gain + var_b / gain
+        self._means = mean_a, mean_b
+        self._variances = var_a, var_b
+        self._mismatch = (variance - 2 * (ab - mean_a * mean_b)) / (variance + 50)
+        self._textured = self._mismatch[var_a + var_b > _TEXTURE]
+
+    def is_same_frame(self) -> bool:
+        """Lenient, because no hand-held camera finds exactly the same frame twice."""
+        if len(self._textured) < 3:  # Nothing to go by but the levels themselves.
+            levels = np.abs(self._means[0] - self._means[1]).max()
+            chroma = np.abs(self._inner.chroma - self._outer.chroma).mean(axis=(0, 1)).max()
+            return bool(levels <= 3 and chroma <= 2 and self._mismatch.max() < _CHANGED)
+        return self._typical_mismatch() < 0.03 and self._changes_are_light() and self._colours_fit()
+
+    def is_crop(self) -> bool:
+        """Strict, because a camera that zooms in makes something much like a crop."""
+        if len(self._textured) < 10:
+            return False
+        doubt = (  # Each part is about 1 where copies end and second shots begin.
+            self._typical_mismatch() / 0.008
+            + skew(self._warp, self._inner, self._outer) / 0.004
+            + self._tone_error()
+            + (1 - self._warp.diagonal().max()) / 0.15
+        )
+        return bool(doubt < 4) and self._changes_are_light() and self._colours_fit()
+
+    def _typical_mismatch(self) -> float:
+        return float(np.sort(self._textured)[len(self._textured) // 2])
+
+    def _changes_are_light(self) -> bool:
+        changed = self._mismatch > _CHANGED
+        if changed.sum() > len(self._textured) / 4:
+            return False
+        # A watermark is on one picture only. Something that moved is on both, in different places.
+        middle = changed[_MIDDLE]
+        trends = [(a > b)[_MIDDLE][middle] for a, b in (self._means, self._variances)]
+        return any(trend.all() or not trend.any() for trend in trends)
+
+    def _tone_error(self) -> float:
+        """The typical distance, in grey levels, from one smooth curve between the two pictures."""
+        inner, outer = (means.ravel().astype(float) for means in self._means)
+        powers = np.vander(inner / 128 - 1, 4)
+        curve = np.linalg.solve(powers.T @ powers + 1e-9 * np.eye(4), powers.T @ outer)
+        return float(np.median(np.abs(powers @ curve - outer)))
+
+    def _colours_fit(self) -> bool:
+        """Edits fade, strengthen or tint colours. They do not turn a red dress blue."""
+        both = self._inner.chroma, warped(self._outer.chroma, self._warp)
+        planes = [resized(chroma[1:-1, 1:-1], 10).reshape(-1, 2) for chroma in both]
+        if min(np.abs(plane).max() for plane in planes) < 2:  # Made black and white.
+            return True
+        tints = [plane.mean(axis=0) for plane in planes]
+        if np.abs(tints[0] - tints[1]).max() > 14 + 0.3 * np.abs(tints).max():
+            return False
+        weak, strong = sorted((p - tint for p, tint in zip(planes, tints, strict=True)), key=_rms)
+        fading = max(0, (weak * strong).mean() / (_rms(strong) ** 2 + 0.01))
+        return _rms(weak - fading * strong) < 2 + 0.2 * _rms(strong)
+
+
+def _rms(values: Floats) -> float:
+    return float(np.sqrt((values * values).mean()))

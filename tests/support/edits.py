@@ -1,0 +1,69 @@
+"""The ways in which copies of a picture come to differ. Each takes (image, random.Random)."""
+
+import io
+
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+
+
+def resized(image, rng):
+    scale = max(rng.uniform(0.3, 0.8), 100 / max(image.size))
+    size = round(image.width * scale), round(image.height * scale)
+    return image.resize(size, rng.choice([Image.BILINEAR, Image.BICUBIC, Image.LANCZOS]))
+
+
+def recompressed(image, rng):
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=rng.randint(20, 60))
+    return Image.open(jpeg)
+
+
+def toned(image, rng):
+    for enhancer in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+        image = enhancer(image).enhance(rng.uniform(0.8, 1.25))
+    return image
+
+
+def tinted(image, rng):
+    gammas = [rng.uniform(0.8, 1.25) * rng.uniform(0.92, 1.08) for _ in "rgb"]
+    gammas = [(gamma + sum(gammas) / 3) / 2 for gamma in gammas]
+    return image.point([round(255 * (v / 255) ** gamma) for gamma in gammas for v in range(256)])
+
+
+def filtered(image, rng):
+    return image.filter(rng.choice([ImageFilter.UnsharpMask(), ImageFilter.GaussianBlur(1)]))
+
+
+def cropped(image, rng):
+    """Up to a tenth off each side."""
+    return ImageOps.crop(image, tuple(round(n * rng.uniform(0, 0.1)) for n in image.size * 2))
+
+
+def straightened(image, rng):
+    turned = image.rotate(rng.uniform(-3, 3), Image.BICUBIC)
+    return ImageOps.crop(turned, round(0.03 * max(image.size)))
+
+
+def captioned(image, rng):
+    image = image.copy()
+    corner, anchor = rng.choice([((0.97, 0.97), "rd"), ((0.03, 0.03), "la"), ((0.5, 0.95), "md")])
+    place = corner[0] * image.width, corner[1] * image.height
+    text = {"font_size": min(image.size) / 12, "anchor": anchor, "stroke_width": 1}
+    ImageDraw.Draw(image).text(place, "Summer 2019", "white", stroke_fill="black", **text)
+    return image
+
+
+def framed(image, rng):
+    width = round(min(image.size) * rng.uniform(0.02, 0.06))
+    return ImageOps.expand(image, width, rng.choice(["white", "black"]))
+
+
+def shared(image, rng):
+    """Several at once, as on the way to a web page."""
+    for edit in (cropped, toned, resized, recompressed):
+        image = edit(image, rng)
+    return image
+
+
+EDITS = (
+    resized, recompressed, toned, tinted, filtered, cropped, straightened, captioned, framed, shared,
+)  # fmt: skip
