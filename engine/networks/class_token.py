@@ -83,7 +83,7 @@ class _Block(_Layers):
             shares = _assign(self.norm2(tokens), heed, self.kept)
             if sizes is not None:
                 shares = shares * sizes
-            totals = shares.sum(2, keepdim=True).clamp(min=1e-3)
+            totals = shares.sum(2, keepdim=True).clamp(min=1e-4)
             tokens, sizes = (shares / totals) @ tokens, totals.transpose(1, 2)
         return tokens + self.mlp(tokens), sizes
 

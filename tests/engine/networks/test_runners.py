@@ -1,0 +1,69 @@
+"""The torch runner, which a GPU uses, against the ONNX one, on the CPU."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+
+from whyalike.engine import WhyalikeError
+from whyalike.engine.media.picture import decode_picture
+from whyalike.engine.networks.onnx_runner import OnnxRunner
+from whyalike.engine.networks.torch_runner import TorchRunner
+from whyalike.engine.views.coder import unit
+from whyalike.engine.views.defaults import DEFAULTS
+
+
+def cosines(first, second):
+    return (unit(first) * unit(second)).sum(axis=1)
+
+
+@pytest.mark.parametrize("name", [name for name, view in DEFAULTS.items() if view.network])
+def test_every_runner_gives_the_same_features(name, samples):
+    view = DEFAULTS[name]
+    paths = sorted(samples.glob("*.jpg"))[::10]
+    batch = np.stack([view.prepare(decode_picture(path).pixels) for path in paths])
+    onnx = OnnxRunner(view.network)
+    on_cpu, in_float = onnx(batch), TorchRunner(view.network, "cpu")(batch)
+    in_half = TorchRunner(view.network, "cpu", half=True)(batch[:1])
+
+    assert cosines(on_cpu, in_float).min() > (0.96 if view.network.int8 else 0.9999)
+    assert cosines(in_half, in_float[:1]).min() > 0.99
+    assert (unit(on_cpu) @ unit(in_float).T).argmax(axis=1).tolist() == [0, 1, 2]
+    assert np.array_equal(onnx(batch[1:2]), on_cpu[1:2])
+
+
+class SmallCard(torch.nn.Module):
+    def __init__(self, room):
+        super().__init__()
+        self.room = room
+
+    def forward(self, pixels):
+        if len(pixels) > self.room:
+            raise torch.OutOfMemoryError
+        return pixels.flatten(1)
+
+
+def test_a_batch_too_large_for_the_gpu_is_split():
+    def runner(room):
+        network = dataclasses.replace(DEFAULTS["rgb"].network, build=lambda _: SmallCard(room))
+        return TorchRunner(network, "cpu")
+
+    batch = np.arange(7, dtype=np.uint8).reshape(7, 1, 1, 1)
+    assert runner(2)(batch).ravel().tolist() == list(range(7))
+    with pytest.raises(WhyalikeError, match="out of memory"):
+        runner(0)(batch)
+
+
+def test_a_networks_key_follows_its_version_weights_and_constants(tmp_path):
+    fitted = tmp_path / "fitted"
+    fitted.write_bytes(b"first")
+    network = dataclasses.replace(DEFAULTS["rgb"].network, constants=(fitted,))
+    other_weights = dataclasses.replace(network.weights, sha256="0")
+    keys = {
+        network.key,
+        dataclasses.replace(network, version=0).key,
+        dataclasses.replace(network, weights=other_weights).key,
+    }
+    fitted.write_bytes(b"second")
+    assert len(keys | {dataclasses.replace(network).key}) == 4
