@@ -13,8 +13,9 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import IO, Any, TypeVar
 
 from .errors import Cancelled, WhyalikeError
@@ -108,6 +109,37 @@ class Worker:
         if process:
             with suppress(OSError), process:  # Closes its pipes and waits for it.
                 process.kill()
+
+
+_spares: list[Worker] = []
+
+
+@contextmanager
+def spare_worker(*modules: str) -> Iterator[None]:
+    """Start a worker and have it import `modules`, while this process does its own imports."""
+    worker = Worker()
+    _spares.append(worker)
+
+    def prepare() -> None:
+        with suppress(WhyalikeError):  # Whoever takes the worker meets the same fault.
+            worker.call(_import, modules)
+
+    threading.Thread(target=prepare, daemon=True).start()
+    try:
+        yield
+    finally:
+        _spares.clear()
+        worker.close()
+
+
+def ready_worker() -> Worker:
+    """The spare one, if there is one."""
+    return _spares.pop() if _spares else Worker()
+
+
+def _import(modules: Iterable[str]) -> None:
+    for module in modules:
+        import_module(module, __package__)
 
 
 def _launch(background: bool) -> subprocess.Popen[bytes]:

@@ -13,9 +13,11 @@ import os
 import sqlite3
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NoReturn
 
 from ..errors import WhyalikeError
+from ..workers import spare_worker
 from .output import plain, say
 
 # Each is a module here, with `add_arguments`, `run` and its help as the docstring.
@@ -23,6 +25,7 @@ COMMANDS = (
     *("index", "search", "info", "duplicates", "forget", "relocate"),
     *("evaluate", "tune", "train", "curve", "models", "demo", "completion"),
 )
+_QUERY_MODULES = (".search.examples", ".media.picture", "cv2", "onnxruntime")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,6 +64,12 @@ def _add_library(parser: argparse.ArgumentParser, default: str | None) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    # Most of a search's time goes into imports, which two processes can do side by side.
+    with spare_worker(*_QUERY_MODULES) if "search" in argv else nullcontext():
+        return _run(argv)
+
+
+def _run(argv: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Loading only the command that runs keeps the start quick.

@@ -1,6 +1,7 @@
 """What a worker does for a search: encode an example or words, or render a preview."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,12 @@ import numpy as np
 from ..arrays import Codes, Pixels
 from ..indexing.reading import cached_view, encode
 from ..media.kinds import SIDE, Facts, is_video
+from ..views import View
 from ..workers import send
 from .query import Example
 from .voting import MOST_FRAMES
+
+_threads = ThreadPoolExecutor(2)
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,16 @@ def encode_example(example: Example, view_folders: Sequence[Path]) -> dict[str, 
         from ..media.video import sample_frames
 
         frames = sample_frames(example.path, MOST_FRAMES, heartbeat=send)
-        codes = [encode(frame.pixels, views) for frame in frames]
+        codes = [_encode(frame.pixels, views) for frame in frames]
     else:
-        codes = [encode(_decode(example, SIDE)[0], views)]
+        codes = [_encode(_decode(example, SIDE)[0], views)]
     return {view.name: np.stack([each[view.name] for each in codes]) for view in views}
+
+
+def _encode(pixels: Pixels, views: Sequence[View]) -> dict[str, Codes]:
+    """Someone is waiting, so the views run side by side."""
+    codes = _threads.map(lambda view: encode(pixels, [view]), views)
+    return {name: code for each in codes for name, code in each.items()}
 
 
 def encode_words(text: str, view_folder: Path) -> Codes:

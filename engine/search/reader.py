@@ -19,7 +19,7 @@ from ..store import paths
 from ..store.catalogue import Catalogue
 from ..store.records import Item, Stamp
 from ..views import View
-from ..workers import Worker, WorkerDied
+from ..workers import Worker, WorkerDied, ready_worker
 from . import examples
 from .examples import Preview
 from .query import Example
@@ -46,7 +46,7 @@ class ExampleReader:
         self._items_of = items_of
         self._ready: set[str] = set()
         # Two workers, so that a search never waits behind a large preview.
-        self._encoder = Worker()
+        self._encoder = ready_worker()
         self._previewer = Worker()
 
     def close(self) -> None:
