@@ -37,7 +37,7 @@ def _switch(text: str, shortcut: str, preference: str) -> Action:
 
 
 _asked = _when(lambda w: w.session.search.ranking)
-_in_lanes = _when(lambda w: w.session.search.ranking and w.session.duplicates is None)
+_in_lanes = _when(lambda w: w.session.search.ranking and not w.session.copies.on_show)
 _selected = _when(lambda w: w.items)
 _results_selected = _when(lambda w: w.items and isinstance(w.items[0], Hit))
 _on_stack = _when(lambda w: (t := w.page.grid.selection.current) and (t.stacked or t.in_open_stack))
@@ -68,8 +68,8 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Search by a picture…", "Ctrl+O", asking.by_file, _open),
         Action("Paste a picture", "Ctrl+V", asking.paste, _open),
         Action("Search by words…", "Ctrl+F", asking.by_words, _filled),
-        Action("Search by colour…", "Ctrl+K", lambda w: w.page.query.palette_bar.add.click(),
-               _when(lambda w: w.session.takes_palette)),
+        Action("Search by colour…", "Ctrl+K", lambda w: w.page.query.palette_bar.offer_colours(),
+               _when(lambda w: w.session.takes_palette and w.page.query.palette_bar.has_room)),
         Action("More like a file…", "", lambda w: asking.add_file(w, like=True), _filled),
         Action("Less like a file…", "", lambda w: asking.add_file(w, like=False), _asked),
         None,
@@ -78,7 +78,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Forward", "Alt+Right; Forward", lambda w: w.session.search.step(1),
                _when(lambda w: w.session.search.can_step(1))),
         Action("Browse the collection", "Alt+Home", lambda w: w.session.search.ask(queries.NOTHING),
-               _when(lambda w: w.session.search.ranking or w.session.duplicates)),
+               _when(lambda w: w.session.search.ranking or w.session.copies.on_show)),
         None,
         Submenu("Folder", submenus.folders, _filled),
         Submenu("Date", submenus.dates, _filled),
@@ -86,7 +86,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Clear filters", "", lambda w: w.session.search.clear_filters(),
                _when(lambda w: w.session.search.is_filtered)),
         None,
-        Action("Find copies", "Ctrl+D", lambda w: w.session.find_copies(), _filled),
+        Action("Find copies", "Ctrl+D", lambda w: w.session.copies.find(), _filled),
     ),
     "&Picture": (
         Action("Why alike?", "Space", pictures.explain,

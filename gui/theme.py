@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import cycle
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -21,6 +22,7 @@ class Colours:
     field: str
     well: str
     line: str
+    selection: str
     faint: str
     dim: str
     text: str
@@ -33,6 +35,7 @@ LIGHT = Colours(
     field="#ffffff",
     well="#e7e8ec",
     line="#d9dae0",
+    selection="#b9c6de",
     faint="#a5a8b0",
     dim="#63666f",
     text="#1c1d21",
@@ -53,6 +56,7 @@ DARK = Colours(
     field="#2a2c31",
     well="#32343a",
     line="#3a3c43",
+    selection="#4a5876",
     faint="#666a73",
     dim="#a0a3ac",
     text="#ececef",
@@ -76,9 +80,8 @@ def colours() -> Colours:
 
 
 def accent(view: str, views: Iterable[str]) -> QColor:
-    """A view's colour follows from its place among the library's `views`."""
-    place = next((place for place, name in enumerate(views) if name == view), 0)
-    return QColor(_current.accents[place % len(_current.accents)])
+    """A view's colour follows from its place among the library's `views`. Fused is neutral."""
+    return QColor(dict(zip(views, cycle(_current.accents))).get(view, _current.text))
 
 
 def apply(choice: str) -> None:
@@ -105,7 +108,7 @@ def _palette(colours: Colours) -> QPalette:
         (colours.text, (role.WindowText, role.Text, role.ButtonText, role.HighlightedText)),
         (colours.field, (role.Base,)),
         (colours.chrome, (role.AlternateBase,)),
-        (colours.line, (role.Highlight,)),
+        (colours.selection, (role.Highlight,)),
         (colours.dim, (role.PlaceholderText, role.Accent)),
     ):
         for one in roles:

@@ -33,7 +33,8 @@ _FIRST_SIZE = QSize(1440, 900)
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.workspace = workspace = Workspace(Courier(self).post, preferences)
+        workspace = Workspace(Courier(self).post, preferences)
+        self.workspace: Workspace = workspace
         self._page: LibraryPage | None = None
         follow(self, self._dress, preferences.changed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
@@ -115,7 +116,7 @@ class Window(QMainWindow):
                 session.picks.changed,
                 session.indexing.changed,
             )
-            follow(page, self._show, *events, session.overview.changed, session.duplicates_changed)
+            follow(page, self._show, *events, session.overview.changed, session.copies.changed)
         self._show()
 
     def _show(self) -> None:

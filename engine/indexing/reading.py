@@ -34,12 +34,11 @@ def _encoder(folder: Path) -> Encoder:
 
 def encode(pixels: Pixels, views: Sequence[View]) -> dict[str, Codes]:
     """One code for each view, on this CPU."""
-    return {
-        view.name: _encoder(view.folder).codes({view.name: view.prepare(pixels)[None]})[view.name][
-            0
-        ]
-        for view in views
-    }
+    codes = {}
+    for view in views:
+        features = _encoder(view.folder).features(view.name, view.prepare(pixels)[None])
+        codes[view.name] = view.code(features)[0]
+    return codes
 
 
 def load_networks(view_folders: Sequence[Path], encodes: bool) -> None:

@@ -17,11 +17,13 @@ from ..disk import StrPath
 from ..errors import UnreadableFile
 from .colour import from_code_points
 from .files import open_regular
+from .formats import HEAD_BYTES, why_no_video
 from .framing import Request, turned
 from .kinds import Facts, check_size
 from .metadata import wall_clock
 
 MAX_FRAME_PIXELS = 70_000_000  # Twice 8K. A decoder holds a dozen frames or more.
+NO_FRAME = "no frame of the video can be decoded"
 
 _OPTIONS = {
     # FFmpeg goes by content, and some of its formats are lists of other files or of URLs.
@@ -47,12 +49,10 @@ def open_clip(path: StrPath) -> Iterator["Clip"]:
     # By descriptor, so that the name means nothing to FFmpeg.
     with open_regular(path) as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
-            container = av.open(file, "r", options=_OPTIONS, metadata_errors="replace")
+            container = av.open(file, "r", options=_OPTIONS)
         except (av.FFmpegError, OSError) as error:
             named.seek(0)
-            if named.read(8).endswith(b"ftyp"):
-                raise UnreadableFile("the video is cut off or damaged: it has no index") from error
-            raise UnreadableFile("not a video in any format that can be read") from error
+            raise UnreadableFile(why_no_video(named.read(HEAD_BYTES))) from error
         with container:
             yield Clip(container)
 
@@ -68,7 +68,7 @@ class Clip:
             )
         self._container = container
         self._stream = max(films, key=lambda stream: Disposition.default in stream.disposition)
-        self._decoder = self._stream.codec_context
+        self._decoder = self._stream.cctx
         if self._decoder is None or not self._stream.time_base:
             raise UnreadableFile("the video's codec is unknown")
         check_size(self._decoder.width, self._decoder.height, MAX_FRAME_PIXELS)
@@ -83,11 +83,12 @@ class Clip:
         self._tick = float(self._stream.time_base)
         self._start = self._stream.start_time or 0
         self._scaler = VideoReformatter()
+        self.frame_rate = float(self._stream.average_rate or self._stream.guessed_rate or 0)
         self.steps = 0  # Packets read or decoded: it grows as long as nothing hangs.
 
         first = next(self.frames(self._read()), None)
         if first is None:
-            raise UnreadableFile("no frame of the video can be decoded")
+            raise UnreadableFile(NO_FRAME)
         aspect = float(self._stream.sample_aspect_ratio or 1)
         self._size = max(1, round(first.width * aspect)), first.height
         self._orientation = _orientation(first)

@@ -1,4 +1,4 @@
-"""Tell a picture's format by its first bytes, since names lie."""
+"""Tell what a file holds by its first bytes, since names lie."""
 
 import re
 
@@ -22,12 +22,13 @@ _SIGNATURES = {
     "QOI": rb"qoif",
     "PNM": rb"P[1-6]\s",
 }
+_VIDEO = rb"....(ftyp|moov|mdat)|\x1a\x45\xdf\xa3|RIFF....AVI "
 _OTHER_THINGS = {
-    "holds only zeros where a picture should begin": rb"\x00+\Z",
-    "a video, not a picture": rb"....(ftyp|moov|mdat)|\x1a\x45\xdf\xa3|RIFF....AVI ",
-    "a PDF or PostScript document, not a picture": rb"%PDF|%!PS",
-    "a Mac's note about another file, not a picture": rb"\x00\x05\x16\x07",
-    "text, not a picture": rb"(\xef\xbb\xbf)?[\s -~]+\Z",
+    "nothing but zeros at its start": rb"\x00+\Z",
+    "a PDF or PostScript document": rb"%PDF|%!PS",
+    "a Mac's note about another file": rb"\x00\x05\x16\x07",
+    "a playlist that refers to other files": rb"#EXTM3U|ffconcat|\[playlist]",
+    "text": rb"(\xef\xbb\xbf)?[\s -~]+\Z",
 }
 
 
@@ -36,7 +37,17 @@ def picture_format(head: bytes) -> str | None:
 
 
 def why_no_picture(head: bytes) -> str:
-    return _first_match(_OTHER_THINGS, head) or "not a picture in any format that can be read"
+    thing = _first_match({"a video": _VIDEO, **_OTHER_THINGS}, head)
+    return f"holds {thing}, not a picture" if thing else "not a picture in any known format"
+
+
+def why_no_video(head: bytes) -> str:
+    if picture_format(head):
+        return "holds a picture, not a video"
+    if re.match(_VIDEO, head, re.DOTALL):
+        return "the video is cut off or damaged: its header or index cannot be read"
+    thing = _first_match(_OTHER_THINGS, head)
+    return f"holds {thing}, not a video" if thing else "not a video in any known format"
 
 
 def _first_match(patterns: dict[str, bytes], head: bytes) -> str | None:

@@ -63,7 +63,5 @@ def taken(exif: Image.Exif) -> float | None:
 
 
 def wall_clock(moment: datetime) -> float | None:
-    seconds = moment.replace(tzinfo=UTC).timestamp()
-    return (
-        seconds if moment.date().isoformat() not in ("1904-01-01", "1970-01-01") else None
-    )  # Never set.
+    was_never_set = moment.date().isoformat() in ("1904-01-01", "1970-01-01")
+    return None if was_never_set else moment.replace(tzinfo=UTC).timestamp()

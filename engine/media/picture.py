@@ -15,7 +15,7 @@ from PIL import Image
 from ..arrays import Pixels
 from ..disk import StrPath
 from ..errors import UnreadableFile, WhyalikeError
-from .decoders import common, jpeg, raw
+from .decoders import common, jpeg, jxl, raw
 from .decoders.decoded import Decoded
 from .files import open_regular
 from .formats import HEAD_BYTES, picture_format, why_no_picture
@@ -28,7 +28,7 @@ _DECODERS: dict[str, Callable[[BinaryIO, Request], Decoded]] = {
     "TIFF": common.decode_tiff,
     "HEIC": common.decode_heic,
     "JPEG 2000": common.decode_jpeg_2000,
-    "JPEG XL": common.decode_jpeg_xl,
+    "JPEG XL": jxl.decode,
     "PSD": common.decode_psd,
 }
 _TALKATIVE = ("RAW", "TIFF", "JPEG XL")  # Their libraries print straight to the terminal.

@@ -15,16 +15,32 @@ import av
 from .clip import Clip
 
 _SEEK_STEP = 20  # Seconds a slot, above which seeking beats reading straight through.
+_FEW_FRAMES = 20  # In a slot. With fewer, a run of skipped frames could fill a whole one.
 _MAX_BACKLOG = 300  # Packets.
 
 
 def spaced_frames(clip: Clip, limit: int) -> Iterator[av.VideoFrame]:
     """One a second, or `limit` of them spread over the whole video where that is fewer."""
     step = max(1, clip.duration() / (limit - 0.5))  # Slot n is centred on n steps.
+    if clip.frame_rate * step < _FEW_FRAMES:
+        return itertools.islice(_on_screen_at_each_step(clip, step), limit)
     clip.skip_unreferenced_frames()
     if step < _SEEK_STEP:
         return itertools.islice(_Sampler(clip, step).sample(clip.packets()), limit)
     return _seek_to_each_slot(clip, step, limit)
+
+
+def _on_screen_at_each_step(clip: Clip, step: float) -> Iterator[av.VideoFrame]:
+    """For slide shows and the like, where every frame is decoded."""
+    due, shown = 0.0, None
+    for frame in clip.frames(clip.packets()):
+        seconds = clip.seconds(frame) - 1e-6
+        if shown is not None and seconds > due:
+            yield shown
+            due = math.ceil(seconds / step) * step
+        shown = frame
+    if shown is not None:
+        yield shown
 
 
 def _seek_to_each_slot(clip: Clip, step: float, limit: int) -> Iterator[av.VideoFrame]:

@@ -15,10 +15,11 @@ from .kinds import SIDE, Facts, Region
 from .picture import Picture
 
 MAX_FRAMES = 1800
-_REPEAT_BLOCK = (
-    8  # Pixels a side: enough to average noise away, few enough to see a small thing move.
-)
+# Pixels a side: enough to average noise away, few enough to see a small thing move.
+_REPEAT_BLOCK = 8
 _REPEAT_LEVELS = 6
+_ROUNDING_S = 0.001  # Of a frame's time, as it is given out.
+_REFRESH_S = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ def sample_frames(
     The next frame is decoded while the caller works on this one. `heartbeat` is called in the
     caller's thread, every second or so, for as long as the decoder gets anywhere.
     """
-    from .clip import open_clip
+    from .clip import NO_FRAME, open_clip
     from .sampling import spaced_frames
 
     with open_clip(path) as clip, ThreadPoolExecutor(1) as reader:
@@ -69,24 +70,29 @@ def sample_frames(
                 kept = blocks
                 yield frame
     if kept is None:
-        raise UnreadableFile("no frame of the video can be decoded")
+        raise UnreadableFile(NO_FRAME)
 
 
 def frame_at(
     path: StrPath, seconds: float, side: int = SIDE, region: Region | None = None
 ) -> Picture:
     """The first frame shown at or after `seconds`; past the end, the last one."""
-    from .clip import open_clip
+    from .clip import NO_FRAME, open_clip
 
     if not 0 <= seconds < float("inf"):
         raise WhyalikeError(f"a video has no moment at {seconds} seconds")
     with open_clip(path) as clip:
         facts = clip.facts()
         found = None
-        for start in (seconds + 0.001, 0):  # A gradual refresh gives nothing for a while.
-            for found in clip.frames(clip.packets(start)):
-                if clip.seconds(found) >= seconds - 0.001:  # Times are kept to the millisecond.
+        # Where a stream refreshes its picture gradually, its key frames give nothing for a while.
+        for start in (seconds, seconds - _REFRESH_S, 0):
+            found, is_early_enough = None, False
+            for found in clip.frames(clip.packets(start + _ROUNDING_S)):
+                is_early_enough |= clip.seconds(found) <= seconds + _ROUNDING_S
+                if clip.seconds(found) >= seconds - _ROUNDING_S:
                     break
-            if found is not None:
-                return Picture(clip.pixels(found, Request(side, region)), facts)
-        raise UnreadableFile("no frame of the video can be decoded")
+            if is_early_enough:
+                break
+        if found is None:
+            raise UnreadableFile(NO_FRAME)
+        return Picture(clip.pixels(found, Request(side, region)), facts)

@@ -64,7 +64,7 @@ def margin_loss(lengths: Tensor, present: Tensor) -> Tensor:
 
 
 def route(children: Tensor, transforms: Tensor) -> Tensor:
-    """Procedure 1: (pictures, 8, children) and (parents, 16, 8, children) -> (pictures, parents, 16).
+    """Procedure 1: (pictures, 8, children), (parents, 16, 8, children) -> (pictures, parents, 16).
 
     The predictions W u are never formed. Their weighted sum is W (c u), and their agreement with
     a parent is u . (W' v): both are matrix products, taken a parent at a time to stay in the cache.

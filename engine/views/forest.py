@@ -27,9 +27,8 @@ def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
     model = LocalFile(copy, file_hash(copy))
     progress(Progress("Checking the edge model"))
     try:
-        with closing(
-            Worker()
-        ) as worker:  # OpenCV trusts the file, and a bad one kills the process.
+        # OpenCV trusts the file, and a bad one kills the process.
+        with closing(Worker()) as worker:
             worker.call(_try_out, model)
     except WhyalikeError as error:
         raise WhyalikeError(f"{given} is not a structured-forest model for OpenCV") from error

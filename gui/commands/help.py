@@ -4,11 +4,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog
 
 from .. import theme
 from ..panels import prompts
-from ..panels.widgets import STRETCH, Table, button, column, row
+from ..panels.widgets import STRETCH, Table, button, row
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -31,9 +30,9 @@ def show_shortcuts(window: "Window") -> None:
     ]
     table = Table("Keyboard shortcuts", ("To", "Use"))
     table.fill([*_GESTURES, *shortcuts])
-    dialog = QDialog(window, windowTitle="Keyboard shortcuts")
+    dialog = prompts.Dialog(window, "Keyboard shortcuts")
     close = row(STRETCH, button("Close", dialog.accept))
-    dialog.setLayout(column(table, close, gap=10, margins=prompts.MARGINS))
+    dialog.arrange(table, close)
     dialog.resize(700, 600)
     prompts.show(dialog)
 

@@ -21,7 +21,9 @@ _MOST_LINES = 2
 
 class Chips(QListWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="More like and less like", frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
+        self.setAccessibleName("More like and less like")
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._session = session
         self._examples: list[Example] = []
         self.setProperty("role", "chips")

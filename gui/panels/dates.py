@@ -4,20 +4,24 @@ import datetime
 from typing import cast
 
 from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDateEdit, QFormLayout, QWidget
 
 from ..state.filters import ONE_DAY
 from ..state.search import Search
-from . import prompts
-from .widgets import STRETCH, button, column, label, row
+from .prompts import Dialog
+from .widgets import STRETCH, button, label, row
 
 _LATEST = datetime.date.max - ONE_DAY
 
 
 class Limit:
     def __init__(self, name: str, day: datetime.date | None) -> None:
-        self.applies = QCheckBox(name, checked=day is not None)
-        self.day = QDateEdit(calendarPopup=True, displayFormat="yyyy-MM-dd", accessibleName=name)
+        self.applies = QCheckBox(name)
+        self.applies.setChecked(day is not None)
+        self.day = QDateEdit()
+        self.day.setAccessibleName(name)
+        self.day.setCalendarPopup(True)
+        self.day.setDisplayFormat("yyyy-MM-dd")
         day = day or datetime.date.today()
         self.day.setDate(QDate(day.year, day.month, day.day))
         self.day.dateChanged.connect(lambda: self.applies.setChecked(True))
@@ -26,9 +30,9 @@ class Limit:
         return cast(datetime.date, self.day.date().toPython()) if self.applies.isChecked() else None
 
 
-class DatesDialog(QDialog):
+class DatesDialog(Dialog):
     def __init__(self, parent: QWidget, search: Search) -> None:
-        super().__init__(parent, windowTitle="Dates")
+        super().__init__(parent, "Dates")
         self._search = search
         before = search.filter.before
         self.first = Limit("From", search.filter.after)
@@ -40,7 +44,7 @@ class DatesDialog(QDialog):
         self.apply = button("Show these dates", self._apply, "primary")
         self.apply.setDefault(True)
         buttons = row(STRETCH, button("Cancel", self.reject), self.apply)
-        self.setLayout(column(form, self._note, buttons, gap=12, margins=prompts.MARGINS))
+        self.arrange(form, self._note, buttons)
 
     def _apply(self) -> None:
         first, last = self.first.chosen(), self.last.chosen()

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from whyalike.engine.cli.output import plain
 
 from ..bridge import follow
 from ..state.session import Session
 from . import prompts
-from .widgets import STRETCH, Table, button, column, label, row
+from .prompts import Dialog
+from .widgets import STRETCH, Table, button, label, row
 
 _ADVICE = (
     "An offline folder stays searchable from its thumbnails, and needs no new indexing when it "
@@ -17,9 +18,9 @@ _ADVICE = (
 )
 
 
-class FoldersDialog(QDialog):
+class FoldersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, add_folder: Callable[[], object]) -> None:
-        super().__init__(parent, windowTitle="Folders")
+        super().__init__(parent, "Folders")
         self._session = session
         self._paths: list[str] = []
         self.table = Table("Folders", ("State", "Folder"))
@@ -28,7 +29,7 @@ class FoldersDialog(QDialog):
         close = button("Close", self.accept)
         buttons = row(button("Add…", add_folder), self.relocate, self.forget, STRETCH, close)
         advice = label(_ADVICE, "dim", wrap=True)
-        self.setLayout(column(self.table, advice, buttons, gap=10, margins=prompts.MARGINS))
+        self.arrange(self.table, advice, buttons)
         self.resize(720, 340)
         follow(self, self._show, session.overview.changed)
 

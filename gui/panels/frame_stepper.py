@@ -22,7 +22,8 @@ class FrameStepper(QWidget):
         super().__init__()
         self._session = session
         self._video: Example | None = None
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Moment in the video")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Moment in the video")
         self.slider.setSingleStep(_STEPS_A_SECOND)
         self.slider.setPageStep(5 * _STEPS_A_SECOND)
         self.slider.valueChanged.connect(self._step)

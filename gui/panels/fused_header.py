@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStyledItemDelegate, QWidget
 
 from whyalike.engine.cli.output import plain
 
@@ -11,7 +11,7 @@ from ..bridge import follow
 from ..menus import Menus
 from ..state.session import Session
 from .lane_header import LaneHeader
-from .widgets import STRETCH, IconButton, Line, row
+from .widgets import IconButton, label, row
 
 
 class MixBar(QWidget):
@@ -20,6 +20,7 @@ class MixBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(8)
         follow(self, self.update, session.mix.changed, session.search.answered)
 
@@ -42,7 +43,9 @@ class MixBar(QWidget):
 
 class Presets(QComboBox):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Preset", placeholderText="Your own mix")
+        super().__init__(placeholderText="Your own mix")
+        self.setAccessibleName("Preset")
+        self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores style sheets.
         self._session = session
         self._names: list[str] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -80,8 +83,10 @@ class FusedHeader(LaneHeader):
         self.learn = IconButton("target", "Learn from my picks", session.picks.toggle_learning)
         self.learn.setCheckable(True)
         self.learn.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        parts = (Line("Fused", "heading"), MixBar(session), row(self.presets, more, gap=2))
-        self.arrange(*parts, row(self.learn, self.widen, gap=2), STRETCH, gap=9)
+        parts = (label("Fused", "heading"), MixBar(session), row(self.presets, more, gap=2))
+        self.arrange(*parts, row(self.learn, self.widen, gap=2), gap=9)
+        preferences = session.preferences
+        follow(self, lambda: self.flatten(preferences.fused_only), preferences.changed)
         follow(self, self._show_picks, session.picks.changed)
 
     def _show_picks(self) -> None:

@@ -1,9 +1,10 @@
 """The lanes, side by side."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from .. import theme
 from ..bridge import follow, listen
 from ..menus import Menus
 from ..state.lanes import FUSED
@@ -30,6 +31,9 @@ class LaneGrid(TileGrid):
         self.magnification = 1.3 if name == FUSED else 1
         self.looked_at.connect(self._look_ahead)
 
+    def accent(self) -> QColor:
+        return theme.accent(self.name, self.session.contents.labels)
+
     def toggle_stack(self, tile: Tile) -> None:
         self.session.lanes.toggle_stack(self.name, tile)
 
@@ -46,8 +50,12 @@ class LanePanel(QWidget):
         self.setLayout(row(column(header, self.note, grid, gap=0), rule(vertical=True), gap=0))
         lanes = grid.session.lanes
         listen(self, lanes.changed, self._show)
-        listen(self, lanes.restarted, lambda name: name == grid.name and grid.start_over())
+        listen(self, lanes.restarted, self._start_over)
         self._show(grid.name)
+
+    def _start_over(self, name: str) -> None:
+        if name == self.grid.name:
+            self.grid.start_over()
 
     def _show(self, name: str) -> None:
         if name == self.grid.name:
@@ -63,7 +71,8 @@ class LanesPanel(QScrollArea):
     grid_added = Signal(TileGrid)
 
     def __init__(self, session: Session, thumbnails: Thumbnails, menus: Menus) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._session, self._thumbnails = session, thumbnails
         self._row = row(gap=0)
         self.lanes: dict[str, LanePanel] = {}

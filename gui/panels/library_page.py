@@ -9,7 +9,7 @@ from ..state.lanes import FUSED
 from ..state.session import Session
 from .banners import JobBanner
 from .collection import CollectionGrid
-from .duplicates import DuplicatesPanel
+from .copies import CopiesPanel
 from .lanes import LanesPanel
 from .query_panel import QueryPanel
 from .thumbnails import Thumbnails
@@ -36,7 +36,7 @@ class LibraryPage(QWidget):
         self.query = QueryPanel(session)
         self.collection = CollectionGrid(session, self.thumbnails)
         self.lanes = LanesPanel(session, self.thumbnails, menus)
-        self.duplicates = DuplicatesPanel(session, self.thumbnails)
+        self.copies = CopiesPanel(session, self.thumbnails)
         self._last_grid: TileGrid = self.collection
         self._jobs = column(gap=0)
         self._collection_title = Line(role="heading")
@@ -49,7 +49,7 @@ class LibraryPage(QWidget):
         self._lower_sidebar, self._centre = QStackedWidget(), QStackedWidget()
         self._lower_sidebar.addWidget(self._advice)
         self._centre.addWidget(self.lanes)
-        self._centre.addWidget(self.duplicates)
+        self._centre.addWidget(self.copies)
         self.setLayout(column(self.toolbar, rule(), self._jobs, self._split(), gap=0))
 
         for grid in self.findChildren(TileGrid):
@@ -57,7 +57,7 @@ class LibraryPage(QWidget):
         self._adopt(self.collection)
         self.lanes.grid_added.connect(self._adopt)
         listen(self, session.jobs.started, lambda job: self._jobs.addWidget(JobBanner(job)))
-        follow(self, self._arrange, session.search.answered, session.duplicates_changed)
+        follow(self, self._arrange, session.search.answered, session.copies.changed)
         follow(self, self._count, session.collection.changed)
 
     @property
@@ -68,7 +68,7 @@ class LibraryPage(QWidget):
     def grids(self) -> list[TileGrid]:
         """Those on show, from left to right."""
         lanes = (lane.grid for lane in self.lanes.lanes.values())
-        every = (self.collection, *lanes, self.duplicates.grid)
+        every = (self.collection, *lanes, self.copies.grid)
         return [grid for grid in every if grid.isVisibleTo(self)]
 
     def step_sideways(self, steps: int) -> None:
@@ -77,8 +77,8 @@ class LibraryPage(QWidget):
         grid.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _main_grid(self) -> TileGrid:
-        if self.session.duplicates is not None:
-            return self.duplicates.grid
+        if self.session.copies.on_show:
+            return self.copies.grid
         return self.lanes.lanes[FUSED].grid if self.session.search.ranking else self.collection
 
     def _split(self) -> QSplitter:
@@ -109,14 +109,14 @@ class LibraryPage(QWidget):
         """With no query the collection has the whole stage; otherwise it moves to the sidebar."""
         session, box = self.session, self._collection_box
         had_focus = isinstance(self.focusWidget(), TileGrid)
-        browsing = session.search.ranking is None and session.duplicates is None
+        browsing = session.search.ranking is None and not session.copies.on_show
         home = self._centre if browsing else self._lower_sidebar
         if box.parent() is not home:
             self.collection.dock(in_sidebar=not browsing)
             home.addWidget(box)
         home.setCurrentWidget(box)
         if not browsing:
-            shown = self.lanes if session.duplicates is None else self.duplicates
+            shown = self.copies if session.copies.on_show else self.lanes
             is_new = self._centre.currentWidget() is not shown
             self._centre.setCurrentWidget(shown)
             had_focus &= is_new

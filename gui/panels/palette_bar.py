@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolButton, QWidget
 
 from whyalike.engine.search.query import MOST_COLOURS
@@ -12,7 +12,22 @@ from whyalike.engine.search.query import MOST_COLOURS
 from ..bridge import follow
 from ..state import queries
 from ..state.session import Session
-from .widgets import IconButton, empty, label, row, tooltip
+from .widgets import IconButton, empty, label, row
+
+_COMMON_COLOURS = {
+    "Red": "#c42026",
+    "Orange": "#ee7d22",
+    "Yellow": "#f5d22d",
+    "Green": "#35964a",
+    "Teal": "#1b9a9c",
+    "Blue": "#2a5fc0",
+    "Purple": "#72409c",
+    "Pink": "#ec7fae",
+    "Brown": "#714a2c",
+    "White": "#f8f8f8",
+    "Grey": "#8a8a8a",
+    "Black": "#161616",
+}
 
 
 class PaletteBar(QWidget):
@@ -23,7 +38,10 @@ class PaletteBar(QWidget):
         self.swatches: list[QToolButton] = []
         self._swatch_row = row(gap=2)
         self._hint = label("Search by colour", "dim")
-        self.add = IconButton("plus", "Pick a colour to search by", self.pick_colour)
+        self.add = IconButton("plus", "Pick a colour to search by")
+        self._choices = QMenu(self)
+        self._list_choices()
+        self.add.setMenu(self._choices)
         self.reset = IconButton("close", "Stop searching by colours", lambda: self._ask(()))
         bar = row(self._hint, self._swatch_row, self.add, self.reset, gap=2)
         bar.setStretch(0, 1)
@@ -32,10 +50,24 @@ class PaletteBar(QWidget):
         events = session.search.answered, session.previews.changed, session.overview.changed
         follow(self, self._show, *events)
 
-    def pick_colour(self) -> None:
+    @property
+    def has_room(self) -> bool:
+        return len(self._session.search.query.palette) < MOST_COLOURS
+
+    def offer_colours(self) -> None:
+        self._choices.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+
+    def _add_colour(self, colour: str) -> None:
         """The first colour that the user picks replaces those of the picture."""
-        chosen = self._session.search.latest.palette
-        self._choose("#c0392b", lambda colour: self._ask((*chosen, colour)))
+        self._ask((*self._session.search.latest.palette, colour))
+
+    def _list_choices(self) -> None:
+        for name, colour in _COMMON_COLOURS.items():
+            sample = QPixmap(32, 32)
+            sample.fill(colour)
+            self._choices.addAction(sample, name, partial(self._add_colour, colour))
+        self._choices.addSeparator()
+        self._choices.addAction("Another colour…", lambda: self._choose("white", self._add_colour))
 
     def _ask(self, palette: Sequence[str]) -> None:
         self._session.search.edit(palette=palette)
@@ -48,7 +80,9 @@ class PaletteBar(QWidget):
 
     def _swatch(self, place: int) -> QToolButton:
         colour, before, after = self.colours[place], self.colours[:place], self.colours[place + 1 :]
-        swatch = QToolButton(accessibleName=f"Colour {colour}", toolTip=tooltip(colour))
+        swatch = QToolButton()
+        swatch.setAccessibleName(f"Colour {colour}")
+        swatch.setToolTip(colour)
         swatch.setStyleSheet(f"QToolButton {{ background: {colour}; }}")
         swatch.setProperty("role", "swatch")
         swatch.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -74,6 +108,6 @@ class PaletteBar(QWidget):
             for swatch in self.swatches:
                 self._swatch_row.addWidget(swatch, 1)
         self._hint.setVisible(not colours)
-        self.add.setEnabled(len(query.palette) < MOST_COLOURS)
+        self.add.setEnabled(self.has_room)
         self.reset.setVisible(bool(query.palette))
         self.setHidden(not self._session.takes_palette)

@@ -5,8 +5,18 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
-MARGINS = (16, 16, 16, 14)
+from .widgets import Part, column
+
 Chosen = Callable[[str], object]
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+
+    def arrange(self, *parts: Part) -> None:
+        self.setLayout(column(*parts, gap=10, margins=(16, 16, 16, 14)))
 
 
 def show(dialog: QDialog) -> None:
@@ -15,9 +25,10 @@ def show(dialog: QDialog) -> None:
 
 
 def message(parent: QWidget, headline: str, detail: str) -> QMessageBox:
-    box = QMessageBox(parent, windowTitle="whyalike", textFormat=Qt.TextFormat.PlainText)
-    box.setText(headline)
-    box.setInformativeText(detail)
+    box = QMessageBox(
+        parent, text=headline, informativeText=detail, textFormat=Qt.TextFormat.PlainText
+    )
+    box.setWindowTitle("whyalike")
     return box
 
 

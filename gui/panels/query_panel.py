@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from whyalike.engine.search.query import Region
+from whyalike.engine.media.kinds import Region
 
 from ..bridge import follow
 from ..state import queries
@@ -48,7 +48,7 @@ class QueryPanel(QWidget):
         main = queries.main_example(self._session.search.query)
         self.picture.hint = "" if main else "Drop or paste\na picture here"
         preview = self._session.previews.get(main and queries.uncropped(main))
-        self.picture.show_preview(preview, main and main.region)
+        self.picture.show_preview(preview, main.region if main else None)
 
     def _show_caption(self) -> None:
         search = self._session.search

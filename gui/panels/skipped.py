@@ -1,7 +1,7 @@
 """The files that could not be read, and why."""
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from whyalike.engine.cli.output import plain
 from whyalike.engine.store.records import Skipped
@@ -9,8 +9,8 @@ from whyalike.engine.store.records import Skipped
 from ..bridge import follow
 from ..state import wording
 from ..state.session import Session
-from . import prompts
-from .widgets import STRETCH, button, column, label, row, tooltip
+from .prompts import Dialog
+from .widgets import STRETCH, button, label, row, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -46,12 +46,13 @@ class SkippedFiles(QAbstractTableModel):
         return tooltip(file.path, file.reason) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
-class SkippedDialog(QDialog):
+class SkippedDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Skipped files")
+        super().__init__(parent, "Skipped files")
         self._session = session
         self.files = SkippedFiles(self)
-        table = QTableView(accessibleName="Skipped files", showGrid=False, wordWrap=False)
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setAccessibleName("Skipped files")
         table.setModel(self.files)
         table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -62,7 +63,7 @@ class SkippedDialog(QDialog):
         self._summary = label(role="dim")
         self.retry = button("Try them again", session.indexing.retry_skipped)
         buttons = row(self._summary, STRETCH, self.retry, button("Close", self.accept))
-        self.setLayout(column(table, buttons, gap=10, margins=prompts.MARGINS))
+        self.arrange(table, buttons)
         self.resize(900, 420)
         follow(self, self._show, session.overview.changed)
 

@@ -16,7 +16,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
-        self.summary = label(role="dim")
+        self.summary = label()
         self.activity = Line(role="dim")
         self._gauge = Gauge()
         self.pause = self._button(actions["Pause indexing"])

@@ -28,7 +28,9 @@ class TileCanvas(QAbstractScrollArea):
     on_chrome = False
 
     def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
-        super().__init__(accessibleName=name, frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.session = session
         self.selection = Selection()
         self.tile_layout = Layout.fit(0, 1, 0)
@@ -43,6 +45,9 @@ class TileCanvas(QAbstractScrollArea):
     @property
     def tiles(self) -> Tiles:
         return self.selection.tiles
+
+    def accent(self) -> QColor:
+        return QColor(theme.colours().text)
 
     def show_tiles(self, tiles: Tiles, reordered: bool = True) -> None:
         self.selection.show(tiles, reordered)
@@ -99,18 +104,18 @@ class TileCanvas(QAbstractScrollArea):
             image = self._thumbnails.get(item.row, cut) or self._painted.get(item.row)
             if image is not None:
                 painted[item.row] = image
+            if self.selection.holds(tile):
+                paint.backing(square, self.footer, self.window().focusWidget() is self)
             paint.picture(square, image)
             paint.badges(square, tile)
             if self.has_captions:
                 paint.caption(square, item)
             elif isinstance(item, Hit):
                 paint.bars(square, item)
-            if self.selection.holds(tile):
-                paint.ring(square, 3 if self.hasFocus() else 1)
-            elif tile.shows(self.session.hovered):
-                paint.ring(square, 2)
+            if tile.shows(self.session.hovered):
+                paint.ring(square, self.accent(), 3)
             elif place == self.selection.place and self.hasFocus():
-                paint.ring(square, 1, dashed=True)
+                paint.ring(square, self.accent(), 1)
             if place == self.pointed[0]:
                 paint.buttons(square, tile, self.pointed[1])
         self._painted = painted

@@ -63,17 +63,22 @@ class TilePainter:
         painter.setFont(small(painter.font()))
 
     def picture(self, square: QRect, image: QImage | None) -> None:
-        if image is None or image.isNull():
+        if not image or image.width() != image.height():
             self._rounded(QRectF(square), self._well, CORNER)
+        if not image:
             return
         size = image.deviceIndependentSize().toSize()
         size.scale(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
         corner = QPoint(square.width() - size.width(), square.height() - size.height()) / 2
         self._painter.drawImage(QRect(square.topLeft() + corner, size), image)
 
-    def ring(self, square: QRect, width: float, dashed: bool = False) -> None:
-        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        self._painter.setPen(QPen(QColor(self._colours.text), width, style))
+    def backing(self, square: QRect, footer: int, active: bool) -> None:
+        """Behind a selected tile."""
+        colour = QColor(self._colours.selection if active else self._colours.line)
+        self._rounded(QRectF(square).adjusted(-3, -3, 3, footer + 3), colour, CORNER + 3)
+
+    def ring(self, square: QRect, colour: QColor, width: float) -> None:
+        self._painter.setPen(QPen(colour, width))
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
         reach = 1 + width / 2
         ring = QRectF(square).adjusted(-reach, -reach, reach, reach)

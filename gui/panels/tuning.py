@@ -1,22 +1,22 @@
 """What tuning found: the weights and scores before and after."""
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from whyalike.engine.evaluation.results import Scores, Tuning
 
 from ..state import wording
 from ..state.session import Session
-from . import prompts
-from .widgets import STRETCH, Table, button, column, label, row
+from .prompts import Dialog
+from .widgets import STRETCH, Table, button, label, row
 
 
 def _figures(scores: Scores) -> list[str]:
     return [f"{100 * score:.1f}%" for score in (scores.p_at_1, scores.p_at_10, scores.map)]
 
 
-class TuningDialog(QDialog):
+class TuningDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, tuning: Tuning) -> None:
-        super().__init__(parent, windowTitle="Tuned weights")
+        super().__init__(parent, "Tuned weights")
         self._session, self._weights = session, tuning.weights
         labels = session.contents.labels
         self.table = Table(
@@ -45,7 +45,7 @@ class TuningDialog(QDialog):
         self.use = button("Use these weights", self._use, "primary")
         self.keep = button("Use and make the default", self._keep)
         buttons = row(STRETCH, button("Discard", self.reject), self.keep, self.use)
-        self.setLayout(column(self.table, method, buttons, gap=10, margins=prompts.MARGINS))
+        self.arrange(self.table, method, buttons)
         self.resize(860, 340)
 
     def _use(self) -> None:

@@ -14,7 +14,9 @@ _NOTCH_PIXELS = 3
 
 class WeightSlider(QSlider):
     def __init__(self, label: str, accent: Callable[[], QColor]) -> None:
-        super().__init__(Qt.Orientation.Horizontal, minimum=-100, maximum=100, singleStep=5)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(-100, 100)
+        self.setSingleStep(5)
         self._accent = accent
         self.setAccessibleName(f"Weight of {label}")
         self.setToolTip("Right of the notch: alike in this respect. Left of it: unlike.")

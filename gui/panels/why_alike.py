@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from whyalike.engine import Example, Hit, Item
 from whyalike.engine.cli.output import plain
@@ -14,6 +14,7 @@ from .. import theme
 from ..state import queries, wording
 from ..state.session import Session
 from .picture import Picture
+from .prompts import Dialog
 from .tile_grid import TileGrid
 from .widgets import IconButton, Line, column, frame, row, tooltip
 
@@ -36,7 +37,8 @@ class ViewCard(QWidget):
         self.query = Picture(f"The query as {labels[view]} sees it")
         self.result = Picture(f"The result as {labels[view]} sees it")
         self.verdict, self.distance = Line(), Line(role="dim")
-        self._bar = QProgressBar(textVisible=False, accessibleName=f"Likeness in {labels[view]}")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName(f"Likeness in {labels[view]}")
         accent = theme.accent(view, labels).name()
         self._bar.setStyleSheet(f"QProgressBar::chunk {{ background: {accent}; }}")
         parts = Line(labels[view], "heading"), row(self.query, self.result, gap=4), self._bar
@@ -54,11 +56,11 @@ class ViewCard(QWidget):
             self.distance.setText(f"Distance {item.distances[self._view]:.2f} · weight {weight}")
 
 
-class WhyAlike(QDialog):
+class WhyAlike(Dialog):
     """The arrow keys step through the grid that it was opened from."""
 
     def __init__(self, session: Session, grid: TileGrid) -> None:
-        super().__init__(grid.window(), windowTitle="Why alike?")
+        super().__init__(grid.window(), "Why alike?")
         self._session, self._grid = session, grid
         self._left: Example | None = None  # Once it is loaded.
         self.query, self.found = Side("The query"), Side("The result")

@@ -98,7 +98,9 @@ def empty(layout: QLayout) -> None:
 
 class Table(QTreeWidget):
     def __init__(self, name: str, header: Sequence[str]) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setRootIsDecorated(False)
         self.setHeaderLabels([plain(text) for text in header])
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
@@ -112,7 +114,8 @@ class Table(QTreeWidget):
 
 class Gauge(QProgressBar):
     def __init__(self) -> None:
-        super().__init__(textVisible=False, accessibleName="Progress", maximum=1000)
+        super().__init__(textVisible=False, maximum=1000)
+        self.setAccessibleName("Progress")
         self.setFixedWidth(110)
 
     def show_fraction(self, fraction: float | None) -> None:
@@ -126,7 +129,9 @@ class Line(QLabel):
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy.setHorizontalStretch(1)
+        self.setSizePolicy(policy)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(
@@ -140,7 +145,10 @@ class IconButton(QToolButton):
     """Its icon follows the theme. `name` is for the tooltip and for screen readers."""
 
     def __init__(self, icon: str, name: str, run: Callable[[], object] | None = None) -> None:
-        super().__init__(accessibleName=name, toolTip=tooltip(name), iconSize=QSize(18, 18))
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setIconSize(QSize(18, 18))
         self._icon = icon
         self.setIcon(theme.icon(icon))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

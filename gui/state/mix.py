@@ -37,23 +37,25 @@ class Mix:
         self.chosen = _shares(weights, self.chosen)
         self.changed.emit()
 
-    def fit_views(self, views: Collection[str]) -> None:
-        if list(views) != list(self.chosen):
-            self.chosen = {view: self.chosen.get(view, 0) for view in views}
+    def fit_views(self, default: Mapping[str, float]) -> None:
+        """Take on the views of `default`, and its weights too if only views at zero are left."""
+        if list(default) != list(self.chosen):
+            kept = {view: self.chosen.get(view, 0) for view in default}
+            self.chosen = kept if any(kept.values()) else dict(default)
             self.changed.emit()
 
-    def address(self, views: Collection[str]) -> None:
-        """Lift the views that the query names, by words, a palette or a picture of their own.
+    def address(self, shares: Mapping[str, float]) -> None:
+        """Lift the views that the query names, by words, a palette or a picture, to `shares`.
 
         Someone who types words or picks blue expects to see it at once, wherever that slider
         stood. It goes back when the query no longer names the view.
         """
-        others = sum(abs(weight) for view, weight in self.chosen.items() if view not in views)
-        level = min(others, 1) or 1
-        lifted = {view: value for view, value in self._lifted.items() if view in views}
-        for view in set(views) - self._addressed:
+        others = sum(abs(weight) for view, weight in self.chosen.items() if view not in shares)
+        lifted = {view: value for view, value in self._lifted.items() if view in shares}
+        for view in set(shares) - self._addressed:
+            level = min(others * shares[view] / (1 - shares[view]), 1) or 1
             lifted[view] = max(self.chosen.get(view, 0), level)
-        self._addressed = set(views)
+        self._addressed = set(shares)
         if lifted != self._lifted:
             self._lifted = lifted
             self.changed.emit()

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from whyalike.engine import Example, Item, Library, Query
+from whyalike.engine import Example, Library, Query
 from whyalike.engine.arrays import Pixels
 
 from . import queries
 from .background import Background
 from .collection import Collection
+from .copies import Copies
 from .events import Event
 from .indexing import Indexing
 from .jobs import Jobs
@@ -20,6 +21,8 @@ from .previews import Previews
 from .search import Search
 
 _TICKS_BETWEEN_LOCK_TRIES = 10
+_NAMED_SHARE = 1 / 2
+_PALETTE_SHARE = 1 / 3  # With more, "this shirt, in blue" finds blue socks.
 
 
 class Session:
@@ -40,8 +43,7 @@ class Session:
         self.lanes = Lanes(library, background, self.search, self.mix, preferences)
         self.picks = Picks(background, self.search, self.mix, self.lanes)
         self.jobs = Jobs(background, self.indexing)
-        self.duplicates: Sequence[Sequence[Item]] | None = None  # On show while not None.
-        self.duplicates_changed = Event[[]]()
+        self.copies = Copies(library, background, self.jobs)
         self.hovered: str | None = None
         self.hover_changed = Event[[]]()
         self._chores = background.worker("chores")
@@ -124,21 +126,9 @@ class Session:
             self.hovered = path
             self.hover_changed.emit()
 
-    def find_copies(self) -> None:
-        def show(groups: Sequence[Sequence[Item]]) -> None:
-            self.show_duplicates(groups or None)
-            if not groups:
-                self.notices.tell("No picture in this library is a copy of another.")
-
-        self.jobs.run("Finding copies", self.library.duplicates, show)
-
     def make_mix_default(self) -> None:
         weights = self.mix.weights
         self.save(lambda: self.library.save_weights(weights), "These weights are now the default.")
-
-    def show_duplicates(self, groups: Sequence[Sequence[Item]] | None) -> None:
-        self.duplicates = groups
-        self.duplicates_changed.emit()
 
     def save(self, write: Callable[[], object], confirmation: str) -> None:
         """Change one of the library's settings."""
@@ -171,25 +161,23 @@ class Session:
 
     def _follow_query(self) -> None:
         query = self.search.query
-        self.mix.address(
-            [
-                view.name
-                for view in self.contents.info.views
-                if view.name in query.for_view
-                or (query.text and view.takes_words)
-                or (query.palette and view.takes_palette)
-            ]
-        )
-        if self.duplicates is not None:
-            self.show_duplicates(None)
+        shares = dict.fromkeys(query.for_view, _NAMED_SHARE)
+        for view in self.contents.info.views:
+            if query.text and view.takes_words:
+                shares[view.name] = _NAMED_SHARE
+            elif query.palette and view.takes_palette:
+                shares[view.name] = _PALETTE_SHARE
+        self.mix.address(shares)
+        self.copies.close()
 
     def _follow_library(self, before: Contents) -> None:
         now = self.contents
-        self.mix.fit_views(now.labels)
+        self.mix.fit_views(now.default_weights)
         if before.is_empty and not now.is_empty:
             self._chores.submit(self.library.warm_up)
         if (now.generation, now.info.folders) != (before.generation, before.info.folders):
             self.collection.refresh()
+            self.copies.drop_deleted()
             if now.is_empty:
                 self.search.ask(queries.NOTHING)
             self.search.refresh()

@@ -40,7 +40,7 @@ def best_hits(library, video, count, chance):
 
 def frames_of(clips):
     for clip in clips:
-        with av.open(clip, metadata_errors="ignore") as container:
+        with av.open(clip) as container:
             for frame in container.decode(video=0):
                 yield frame.to_ndarray(format="rgb24", **SIZE)
 

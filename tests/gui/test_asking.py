@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QColorDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QColorDialog, QMenu, QMessageBox
 
 from support.user import LEFT, NO_KEY, names
 from whyalike.engine import Example
@@ -158,8 +158,12 @@ def test_the_querys_palette_can_be_edited_or_a_new_one_picked(user):
     assert user.session.search.query.palette == taken[1:]
 
     user.choose("Browse the collection")
-    for _ in range(5):
-        user.choose("Search by colour…")
+    user.choose("Search by colour…")
+    choices = {action.text(): action for action in user.dialog(QMenu).actions()}
+    user.dialog(QMenu).hide()
+    choices["Blue"].trigger()
+    for _ in range(4):
+        choices["Another colour…"].trigger()
         user.dialog(QColorDialog).setCurrentColor(QColor(taken[0]))
         user.dialog(QColorDialog).accept()
         user.wait()

@@ -76,10 +76,10 @@ def test_copies_fold_into_a_stack_that_opens(user):
 
 def test_copies_are_grouped_with_the_best_marked_and_nothing_is_deleted(user, album):
     user.choose("Find copies")
-    grid = user.page.duplicates.grid
+    grid = user.page.copies.grid
     assert names(tile.item for tile in grid.tiles) == ["full.jpg", "small.jpg"]
     assert [tile.is_best_copy for tile in grid.tiles] == [True, False]
-    assert user.page.duplicates.summary.text().startswith("1 group of copies · 1 spare file")
+    assert user.page.copies.summary.text().startswith("1 group of copies · 1 spare file")
     grid.select_spares()
     assert names(user.window.items) == ["small.jpg"]
     user.click_tile(grid, 1)
@@ -87,6 +87,17 @@ def test_copies_are_grouped_with_the_best_marked_and_nothing_is_deleted(user, al
     preview = user.dialog(WhyAlike)
     assert (preview.query.name.text(), preview.found.name.text()) == ("full.jpg", "small.jpg")
     assert len(os.listdir(album / "new")) == 2
+
+
+def test_the_list_of_copies_shrinks_as_the_user_deletes_them(make_window, query, tmp_path):
+    (tmp_path / "photos").mkdir()
+    paths = [shutil.copy(query, tmp_path / "photos" / f"{name}.jpg") for name in "abc"]
+    user = make_window(tmp_path / "photos")
+    user.choose("Find copies")
+    assert len(user.page.copies.grid.tiles) == 3
+    os.remove(paths[0])
+    user.wait(lambda: len(user.page.copies.grid.tiles) == 2)
+    assert user.page.copies.grid.tiles[0].is_best_copy
 
 
 def test_a_still_finds_its_moment_and_a_query_video_is_stepped_through(user, album):

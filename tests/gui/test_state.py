@@ -74,12 +74,12 @@ def test_progress_gives_rate_and_time_left_and_ignores_the_wait_to_start():
 
 def test_a_named_view_is_lifted_until_the_query_lets_go_of_it():
     mix = Mix({"rgb": 0.6, "colour": -0.4, "text": 0})
-    mix.address(["text"])
+    mix.address({"text": 0.5})
     assert mix.shares(mix.chosen)["text"] == 0.5
-    mix.address(["colour"])
+    mix.address({"colour": 0.5})
     assert mix.weights == {"rgb": 0.6, "colour": 0.6, "text": 0}
     mix.move("colour", 0.1)
-    mix.address(["colour"])
+    mix.address({"colour": 0.5})
     assert mix.weights["colour"] == 0.1
 
 

@@ -22,14 +22,14 @@ def write_clip(
         codec = codec or CODECS.get(path.suffix.lower(), "libx264")
         defaults = {"preset": "veryfast", "crf": "20"} if codec == "libx264" else {"b": "1M"}
         stream = container.add_stream(codec, rate, options=defaults | (options or {}))
-        stream.codec_context.thread_count = 1
+        stream.cctx.thread_count = 1
         if rotation or mirror:
             stream.set_display_rotation(rotation, hflip=mirror)
         if pixel_aspect:
-            stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+            stream.cctx.sample_aspect_ratio = Fraction(pixel_aspect)
         for number, pixels in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.cctx.height, stream.cctx.width = pixels.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
             frame.pts = number
             container.mux(stream.encode(frame))

@@ -64,6 +64,5 @@ def shared(image, rng):
     return image
 
 
-EDITS = (
-    resized, recompressed, toned, tinted, filtered, cropped, straightened, captioned, framed, shared,
-)  # fmt: skip
+EDITS = (resized, recompressed, toned, tinted, filtered, cropped, straightened, captioned, framed)
+EDITS += (shared,)

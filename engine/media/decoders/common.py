@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from typing import BinaryIO
 
-from PIL import Image, ImageFile
+from PIL import ExifTags, Image, ImageFile
 
 from ...errors import UnreadableFile
 from ..framing import Request
@@ -13,7 +13,6 @@ from ..kinds import MAX_PIXELS, SIDE, check_size
 from ..metadata import Metadata, read_metadata
 from . import vips
 from .decoded import Decoded
-from .jxl_header import jxl_size
 
 # Pillow's own limit refuses a 200 MP photo. It fails at twice this number, and warns above it.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
@@ -65,7 +64,9 @@ def decode_tiff(file: BinaryIO, request: Request) -> Decoded:
         image = open_header("TIFF", file)
         metadata = read_metadata(image)
         framing = request.framing(image.size)  # Pillow turns a TIFF itself.
-        if image.width * image.height <= vips.STREAM_PIXELS and image.mode not in ("F", "I"):
+        is_planar = image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
+        is_usual = image.mode not in ("F", "I") and not is_planar  # Pillow garbles or clips these.
+        if is_usual and image.width * image.height <= vips.STREAM_PIXELS:
             image.load()
             return Decoded.whole(image, framing, metadata)
     except (SyntaxError, OSError, ValueError):
@@ -111,18 +112,6 @@ def decode_jpeg_2000(file: BinaryIO, request: Request) -> Decoded:
                 reduced.copy(), framing.box_in((width / step, height / step)), framing, metadata
             )
     return Decoded.whole(open_header("JPEG 2000", file), framing, metadata)
-
-
-def decode_jpeg_xl(file: BinaryIO, request: Request) -> Decoded:
-    from pillow_jxl.JpegXLImagePlugin import JXLImageFile
-
-    check_size(*jxl_size(file))  # The plugin decodes as it opens.
-    file.seek(0)
-    image = JXLImageFile(file)
-    metadata = read_metadata(image)
-    # libjxl turns the pixels, unless it only unpacks the JPEG that the file was made from.
-    framing = request.framing(image.size, metadata.orientation if image.jpeg else 1)
-    return Decoded.whole(image, framing, metadata)
 
 
 def decode_psd(file: BinaryIO, request: Request) -> Decoded:

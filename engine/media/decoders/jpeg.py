@@ -14,6 +14,7 @@ from . import vips
 from .decoded import Decoded
 
 _END_MARKER = b"\xff\xd9"
+_BLOCK_ROWS = 16  # libjpeg finishes the block that it has begun, even from nothing.
 
 
 class TolerantJpeg(JpegImageFile):
@@ -46,10 +47,10 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
         return decoded
     # The blank that stands for the missing rows would only make cut pictures look alike.
     rows = _filled_rows(image)
-    if rows == 0:
-        raise UnreadableFile("the JPEG is cut off or damaged before its first row")
     if rows == image.height:
         return decoded
+    if rows * stored[1] <= _BLOCK_ROWS * image.height:
+        raise UnreadableFile("the JPEG is cut off or damaged before its first row")
     file.seek(0)
     rest = request.framing((stored[0], rows * stored[1] // image.height), metadata.orientation)
     again = TolerantJpeg(file)
@@ -63,9 +64,8 @@ def decode_opened(
     """`framing` may be that of a larger picture, of which this is a preview."""
     width, height = image.size
     share = max(framing.least[0] / width, framing.least[1] / height)
-    if (
-        width * height / _scale(share) ** 2 > vips.STREAM_PIXELS
-    ):  # A small region of a huge picture.
+    # A small region of a huge picture.
+    if width * height / _scale(share) ** 2 > vips.STREAM_PIXELS:
         return vips.reduce(vips.load("jpeg", file, shrink=_scale(share)), framing, metadata)
     scale = _load_reduced(image, share)
     return Decoded(image, framing.box_in((width / scale, height / scale)), framing, metadata)

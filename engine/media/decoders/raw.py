@@ -59,10 +59,9 @@ def _preview(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -
     check_size(*image.size)
     own = read_metadata(image)
     orientation = metadata.orientation
-    if (image.width - image.height) * (sensor[0] - sensor[1]) < 0 and turned((0, 1), orientation)[
-        0
-    ]:
-        sensor, orientation = turned(sensor, orientation), own.orientation  # It is turned already.
+    lies_across = (image.width - image.height) * (sensor[0] - sensor[1]) < 0
+    if lies_across and turned(sensor, orientation) != sensor:
+        sensor, orientation = turned(sensor, orientation), 1  # It is turned already.
     # The camera may have cropped the picture to another shape.
     stored = scaled(image.size, min(sensor[0] / image.width, sensor[1] / image.height))
     if min(stored[0] / sensor[0], stored[1] / sensor[1]) > 0.98:

@@ -46,9 +46,8 @@ def reduce(image: VipsImage, framing: Framing, metadata: Metadata) -> Decoded:
     factor = rough_factor(box, framing)
     if factor > 1:
         if mode.endswith("A"):  # Colours under transparency must not leak into their neighbours.
-            image = _shrink(image.premultiply(max_alpha=white), factor).unpremultiply(
-                max_alpha=white
-            )
+            image = _shrink(image.premultiply(max_alpha=white), factor)
+            image = image.unpremultiply(max_alpha=white)
         else:
             image = _shrink(image, factor)
     samples = image.numpy()

@@ -35,7 +35,7 @@ class Sketch:
     grey: Floats  # (SIDE, SIDE), 0 to 255.
     chroma: Floats  # (32, 32, 2), around 0.
     aspect: float  # The true width over the true height.
-    blur: float  # Its own softness in pixels: more where the picture is tiny.
+    detail: int  # The thumbnail's longer side, which is short only for a tiny picture.
 
     @classmethod
     def of(cls, thumbnail: bytes) -> "Sketch | None":
@@ -47,8 +47,7 @@ class Sketch:
         planes = cv2.cvtColor(square, cv2.COLOR_BGR2YCrCb)
         chroma = resized(planes, _COARSE)[..., 1:] - 128
         height, width = bgr.shape[:2]
-        blur = 0.5 * max(1, 130 / max(width, height))
-        return cls(planes[..., 0].astype(np.float32), chroma, width / height, blur)
+        return cls(planes[..., 0].astype(np.float32), chroma, width / height, max(width, height))
 
     def turned(self, way: int) -> "Sketch":
         if way == 0:

@@ -4,10 +4,13 @@ A copy shows nothing that its original lacks, lines up with it without skew, and
 only in tone, sharpness and whatever was written on it. A second shot fails one of these.
 """
 
+import math
+
 import cv2
 import numpy as np
 
 from ...arrays import Floats
+from ...media.thumbnail import THUMBNAIL_SIDE
 from ...store.records import Item
 from .alignment import SAME_FRAME, Sketch, best_turn, nest, resized, skew, warped
 
@@ -49,7 +52,7 @@ class _Overlay:
     def __init__(self, inner: Sketch, outer: Sketch, warp: Floats) -> None:
         self._inner, self._outer, self._warp = inner, outer, warp
         zoom = float(np.linalg.det(warp[:, :2])) ** -0.5
-        blurs = inner.blur, outer.blur * zoom
+        blurs = _own_blur(inner), _own_blur(outer) * zoom
         a, b = (  # Both end equally soft.
             cv2.GaussianBlur(grey, (0, 0), (max(blurs) ** 2 + 0.5 - blur**2) ** 0.5)[
                 _RIM:-_RIM, _RIM:-_RIM
@@ -67,23 +70,37 @@ class _Overlay:
 
     def is_same_frame(self) -> bool:
         """Lenient, because no hand-held camera finds exactly the same frame twice."""
-        if len(self._textured) < 3:  # Nothing to go by but the levels themselves.
-            levels = np.abs(self._means[0] - self._means[1]).max()
-            chroma = np.abs(self._inner.chroma - self._outer.chroma).mean(axis=(0, 1)).max()
-            return bool(levels <= 3 and chroma <= 2 and self._mismatch.max() < _CHANGED)
-        return self._typical_mismatch() < 0.03 and self._changes_are_light() and self._colours_fit()
+        if len(self._textured) < 3:
+            return self._is_same_blank()
+        mismatch = self._typical_mismatch() / self._roughness()
+        if mismatch > 0.03 or not self._changes_are_light():
+            return False
+        return self._colours_fit(may_be_monochrome=mismatch < 0.01)
 
     def is_crop(self) -> bool:
         """Strict, because a camera that zooms in makes something much like a crop."""
         if len(self._textured) < 10:
             return False
-        doubt = (  # Each part is about 1 where copies end and second shots begin.
+        # Each part is about 1 where copies end and second shots begin.
+        misfit = (
             self._typical_mismatch() / 0.008
             + skew(self._warp, self._inner, self._outer) / 0.004
             + self._tone_error()
-            + (1 - self._warp.diagonal().max()) / 0.15
         )
+        doubt = misfit / self._roughness() + (1 - self._warp.diagonal().max()) / 0.15
         return bool(doubt < 4) and self._changes_are_light() and self._colours_fit()
+
+    def _is_same_blank(self) -> bool:
+        """Such as a night sky: its levels and its faintest marks are all there is to go by."""
+        a, b = self._inner.grey, self._outer.grey
+        if np.abs(a - b).max() > 6 or np.abs(self._inner.chroma - self._outer.chroma).max() > 4:
+            return False
+        a, b = a - a.mean(), b - b.mean()
+        return _rms(a - b) <= 0.6 * max(_rms(a), _rms(b), 0.1)
+
+    def _roughness(self) -> float:
+        """Compression weighs more in a tiny picture."""
+        return math.sqrt(THUMBNAIL_SIDE / min(self._inner.detail, self._outer.detail))
 
     def _typical_mismatch(self) -> float:
         return float(np.sort(self._textured)[len(self._textured) // 2])
@@ -104,18 +121,25 @@ class _Overlay:
         curve = np.linalg.solve(powers.T @ powers + 1e-9 * np.eye(4), powers.T @ outer)
         return float(np.median(np.abs(powers @ curve - outer)))
 
-    def _colours_fit(self) -> bool:
+    def _colours_fit(self, may_be_monochrome: bool = False) -> bool:
         """Edits fade, strengthen or tint colours. They do not turn a red dress blue."""
         both = self._inner.chroma, warped(self._outer.chroma, self._warp)
         planes = [resized(chroma[1:-1, 1:-1], 10).reshape(-1, 2) for chroma in both]
-        if min(np.abs(plane).max() for plane in planes) < 2:  # Made black and white.
+        if may_be_monochrome and min(np.abs(plane).max() for plane in planes) < 1:
             return True
         tints = [plane.mean(axis=0) for plane in planes]
         if np.abs(tints[0] - tints[1]).max() > 14 + 0.3 * np.abs(tints).max():
             return False
         weak, strong = sorted((p - tint for p, tint in zip(planes, tints, strict=True)), key=_rms)
-        fading = max(0, (weak * strong).mean() / (_rms(strong) ** 2 + 0.01))
-        return _rms(weak - fading * strong) < 2 + 0.2 * _rms(strong)
+        fading = (weak * strong).mean() / (_rms(strong) ** 2 + 0.01)
+        if _rms(strong) > 2 and fading < 0.3 and not may_be_monochrome:
+            return False
+        return _rms(weak - max(0, fading) * strong) < 2 + 0.3 * _rms(strong)
+
+
+def _own_blur(sketch: Sketch) -> float:
+    """In the sketch's pixels."""
+    return 0.5 * max(1, 140 / sketch.detail)
 
 
 def _rms(values: Floats) -> float:

@@ -4,9 +4,12 @@ import pytest
 
 from whyalike.engine.errors import WhyalikeError
 from whyalike.engine.evaluation.picks import fit_picks
-from whyalike.engine.search.fusion import fuse_one
 
 WEIGHTS = {"rgb": 0.6, "colour": 0.2, "edges": 0.2}
+
+
+def fuse_one(distances, weights):
+    return sum(w * distances[view] + max(-w, 0) for view, w in weights.items())
 
 
 def hits(*rows):

@@ -1,0 +1,138 @@
+"""Fits the default views' constants, and writes them to resources/constants.
+
+    python packaging/fit_constants.py DATA [--view NAME]...
+
+It reads DATA/generic and DATA/imagenette, which are never used for scoring, and draws the rest.
+All randomness is seeded. Afterwards raise the `version` of each view that was fitted.
+"""
+
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import drawn_patterns
+import numpy as np
+from safetensors.numpy import save_file
+from tqdm import tqdm
+
+from whyalike.engine.arrays import Floats, Pixels
+from whyalike.engine.media.picture import decode_picture
+from whyalike.engine.networks.onnx_runner import OnnxRunner
+from whyalike.engine.views.coder import unit
+from whyalike.engine.views.defaults import DEFAULTS
+from whyalike.engine.views.definition import constants_file
+
+PATTERNS_PER_FAMILY = 120
+Fit = tuple[Floats, Floats]  # The centre (d,) and the basis (d, k).
+
+
+def photos(folder: Path) -> list[Pixels]:
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".jpg", ".jpeg"))
+    if not paths:
+        raise SystemExit(f"no JPEG pictures in {folder}")
+    return [decode_picture(path).pixels for path in paths]
+
+
+def features(view: str, pictures: Iterable[Pixels]) -> Floats:
+    definition = DEFAULTS[view]
+    encode = OnnxRunner(definition.network) if definition.network else np.asarray
+    rows = [encode(definition.prepare(pixels)[None]) for pixels in tqdm(pictures, desc=view)]
+    return unit(np.concatenate(rows))
+
+
+def retake(rng: np.random.Generator, pixels: Pixels) -> Pixels:
+    """The scene as a second shot might show it: closer, tilted, from aside, in other light."""
+    half = np.array(pixels.shape[1::-1]) / 2
+    zoom = rng.uniform(0.55, 1)
+    turn = rng.normal(0, 0.2) if rng.random() < 0.75 else rng.uniform(-1.6, 1.6)
+    rotation = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half
+    seen = (corners * zoom * rng.uniform(0.8, 1.2, (4, 2))) @ rotation
+    seen += half * (1 + rng.uniform(-1, 1, 2) * (1 - zoom))
+    warp = cv2.getPerspectiveTransform(np.float32(seen), np.float32(corners + half))
+    shot = cv2.warpPerspective(
+        pixels, warp, pixels.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
+    )
+    if rng.random() < 0.5:
+        shot = shot[:, ::-1]
+    lit = (shot / 255) ** rng.uniform(0.75, 1.35) * rng.uniform(0.8, 1.15)
+    return (255 * lit * rng.uniform(0.94, 1.06, 3)).clip(0, 255).astype(np.uint8)
+
+
+def retakes(pictures: Sequence[Pixels], seed: int) -> Iterator[Pixels]:
+    rng = np.random.default_rng(seed)
+    return (retake(rng, pixels) for pixels in pictures)
+
+
+def scatter(rows: Floats) -> Floats:
+    return rows.T @ rows / len(rows)
+
+
+def quieten(noise: Floats, floor: float) -> Floats:
+    """A basis that shrinks the directions of `noise`, down to `floor` times its mean variance."""
+    variances, axes = np.linalg.eigh(noise)
+    return axes / np.sqrt(variances.clip(0) + floor * variances.mean())
+
+
+def principal(rows: Floats, count: int, power: float) -> Floats:
+    """The `count` main axes. A `power` of -0.5 whitens them; a positive one favours the largest."""
+    variances, axes = np.linalg.eigh(scatter(rows - rows.mean(axis=0)))
+    return (axes * (variances.clip(0) + variances.mean()) ** power)[:, -count:]
+
+
+def fit_retakes(first: Floats, second: Floats, floor: float, count: int, power: float) -> Fit:
+    """Plays down what differs between two shots of one scene."""
+    both = np.concatenate([first, second])
+    basis = quieten(scatter(first - second), floor)
+    return both.mean(axis=0), basis @ principal(both @ basis, count, power)
+
+
+def fit_rgb(data: Path) -> Fit:
+    pictures = photos(data / "generic")
+    first, second = features("rgb", pictures), features("rgb", retakes(pictures, seed=1))
+    return fit_retakes(first, second, floor=2, count=384, power=-0.1)
+
+
+def fit_colour(data: Path) -> Fit:
+    rows = features("colour", photos(data / "generic"))
+    return rows.mean(axis=0), principal(rows, count=256, power=-0.2)
+
+
+def fit_edges(data: Path) -> Fit:
+    """A linear discriminant of pattern families, and of single patterns within a family."""
+    rng = np.random.default_rng(0)
+    generic = photos(data / "generic")
+    surroundings = generic + photos(data / "imagenette" / "val")
+    families = len(drawn_patterns.FAMILIES)
+    patterns = (
+        drawn_patterns.draw(rng, i % families) for i in range(PATTERNS_PER_FAMILY * families)
+    )
+    shots = (
+        drawn_patterns.photograph(rng, inks, surroundings) for inks in patterns for _ in range(2)
+    )
+    rows = features("edges", shots)
+    grouped = rows.reshape(PATTERNS_PER_FAMILY, families, 2, -1)
+    in_family = (grouped - grouped.mean(axis=(0, 2), keepdims=True)).reshape(rows.shape)
+    basis = quieten(scatter(rows[::2] - rows[1::2]) / 2 + scatter(in_family), floor=0.3)
+    centre = features("edges", generic[::2]).mean(axis=0)
+    return centre, basis @ principal(rows @ basis, count=128, power=0.5)
+
+
+FITS = {"rgb": fit_rgb, "colour": fit_colour, "edges": fit_edges}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fits the default views' constants.")
+    parser.add_argument("data", type=Path, help="the folder that holds generic and imagenette")
+    parser.add_argument("--view", action="append", choices=FITS, help="default: all")
+    args = parser.parse_args()
+    for view in args.view or FITS:
+        centre, basis = FITS[view](args.data)
+        # Only signs are kept, so the scale is free: this one suits half precision.
+        basis = np.ascontiguousarray(basis / np.abs(basis).max(), np.float16)
+        save_file({"centre": centre, "basis": basis}, constants_file(view))
+
+
+if __name__ == "__main__":
+    main()
