@@ -2,18 +2,19 @@
 
     python packaging/fit_constants.py DATA [--view NAME]...
 
-It reads DATA/generic and DATA/imagenette, which are never used for scoring, and draws the rest.
+It reads the photos in DATA/generic, which are never used for scoring, and draws the rest.
 All randomness is seeded. Afterwards raise the `version` of each view that was fitted.
 """
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
 import drawn_patterns
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from tqdm import tqdm
 
 from whyalike.engine.arrays import Floats, Pixels
@@ -23,7 +24,7 @@ from whyalike.engine.views.coder import unit
 from whyalike.engine.views.defaults import DEFAULTS
 from whyalike.engine.views.definition import constants_file
 
-PATTERNS_PER_FAMILY = 120
+PATTERNS_PER_FAMILY = 100
 Fit = tuple[Floats, Floats]  # The centre (d,) and the basis (d, k).
 
 
@@ -60,19 +61,14 @@ def retake(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     return (255 * lit * rng.uniform(0.94, 1.06, 3)).clip(0, 255).astype(np.uint8)
 
 
-def retakes(pictures: Sequence[Pixels], seed: int) -> Iterator[Pixels]:
-    rng = np.random.default_rng(seed)
-    return (retake(rng, pixels) for pixels in pictures)
-
-
 def scatter(rows: Floats) -> Floats:
     return rows.T @ rows / len(rows)
 
 
 def quieten(noise: Floats, floor: float) -> Floats:
     """A basis that shrinks the directions of `noise`, down to `floor` times its mean variance."""
-    variances, axes = np.linalg.eigh(noise)
-    return axes / np.sqrt(variances.clip(0) + floor * variances.mean())
+    floored = noise + floor * noise.diagonal().mean() * np.eye(len(noise), dtype=np.float32)
+    return np.linalg.inv(np.linalg.cholesky(floored)).T
 
 
 def principal(rows: Floats, count: int, power: float) -> Floats:
@@ -81,57 +77,61 @@ def principal(rows: Floats, count: int, power: float) -> Floats:
     return (axes * (variances.clip(0) + variances.mean()) ** power)[:, -count:]
 
 
-def fit_retakes(first: Floats, second: Floats, floor: float, count: int, power: float) -> Fit:
+def two_shots(view: str, data: Path) -> tuple[Floats, Floats]:
+    pictures, rng = photos(data / "generic"), np.random.default_rng(1)
+    return features(view, pictures), features(view, (retake(rng, each) for each in pictures))
+
+
+def fit_retakes(view: str, data: Path, floor: float, count: int, power: float) -> Fit:
     """Plays down what differs between two shots of one scene."""
+    first, second = two_shots(view, data)
     both = np.concatenate([first, second])
     basis = quieten(scatter(first - second), floor)
     return both.mean(axis=0), basis @ principal(both @ basis, count, power)
 
 
-def fit_rgb(data: Path) -> Fit:
-    pictures = photos(data / "generic")
-    first, second = features("rgb", pictures), features("rgb", retakes(pictures, seed=1))
-    return fit_retakes(first, second, floor=2, count=384, power=-0.1)
+def fit_whitening(view: str, data: Path, count: int, power: float) -> Fit:
+    rows = features(view, photos(data / "generic"))
+    return rows.mean(axis=0), principal(rows, count, power)
 
 
-def fit_colour(data: Path) -> Fit:
-    rows = features("colour", photos(data / "generic"))
-    return rows.mean(axis=0), principal(rows, count=256, power=-0.2)
-
-
-def fit_edges(data: Path) -> Fit:
+def fit_patterns(view: str, data: Path) -> Fit:
     """A linear discriminant of pattern families, and of single patterns within a family."""
-    rng = np.random.default_rng(0)
-    generic = photos(data / "generic")
-    surroundings = generic + photos(data / "imagenette" / "val")
+    rng, surroundings = np.random.default_rng(0), photos(data / "generic")
     families = len(drawn_patterns.FAMILIES)
-    patterns = (
-        drawn_patterns.draw(rng, i % families) for i in range(PATTERNS_PER_FAMILY * families)
-    )
-    shots = (
-        drawn_patterns.photograph(rng, inks, surroundings) for inks in patterns for _ in range(2)
-    )
-    rows = features("edges", shots)
+
+    def shots() -> Iterator[Pixels]:
+        for number in range(PATTERNS_PER_FAMILY * families):
+            inks = drawn_patterns.draw(rng, number % families)
+            yield from (drawn_patterns.photograph(rng, inks, surroundings) for _ in range(2))
+
+    rows = features(view, shots())
     grouped = rows.reshape(PATTERNS_PER_FAMILY, families, 2, -1)
     in_family = (grouped - grouped.mean(axis=(0, 2), keepdims=True)).reshape(rows.shape)
-    basis = quieten(scatter(rows[::2] - rows[1::2]) / 2 + scatter(in_family), floor=0.3)
-    centre = features("edges", generic[::2]).mean(axis=0)
-    return centre, basis @ principal(rows @ basis, count=128, power=0.5)
+    first, second = two_shots(view, data)
+    noise = scatter(rows[::2] - rows[1::2]) + scatter(in_family) + scatter(first - second) / 2
+    basis = quieten(noise, floor=0.6)
+    return first.mean(axis=0), basis @ principal(rows @ basis, count=128, power=0.5)
 
 
-FITS = {"rgb": fit_rgb, "colour": fit_colour, "edges": fit_edges}
+FITS = {
+    "rgb": partial(fit_whitening, count=384, power=-0.15),
+    "colour": partial(fit_whitening, count=192, power=-0.15),
+    "intensity": partial(fit_retakes, floor=1, count=512, power=-0.3),
+    "edges": fit_patterns,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fits the default views' constants.")
-    parser.add_argument("data", type=Path, help="the folder that holds generic and imagenette")
+    parser.add_argument("data", type=Path, help="the folder that holds generic")
     parser.add_argument("--view", action="append", choices=FITS, help="default: all")
     args = parser.parse_args()
     for view in args.view or FITS:
-        centre, basis = FITS[view](args.data)
+        centre, basis = FITS[view](view, args.data)
         # Only signs are kept, so the scale is free: this one suits half precision.
         basis = np.ascontiguousarray(basis / np.abs(basis).max(), np.float16)
-        save_file({"centre": centre, "basis": basis}, constants_file(view))
+        constants_file(view).write_bytes(save({"centre": centre, "basis": basis}))
 
 
 if __name__ == "__main__":

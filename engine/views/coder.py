@@ -53,21 +53,24 @@ class Coder:
 
     def codes(self, features: Floats) -> Codes:
         """(n, d) -> (n, bits / 8) of uint8."""
+        return np.packbits(self.project(self.centred(features)) > 0, axis=1)
+
+    def centred(self, features: Floats) -> Floats:
         features = unit(features)
         # With no fitted centre, a feature's own mean removes most of what all pictures share.
         centre = features.mean(axis=1, keepdims=True) if self._centre is None else self._centre
-        return np.packbits(self.project(features - centre) > 0, axis=1)
+        return features - centre
 
     def word_codes(self, features: Floats) -> Codes:
         """Words lie apart from pictures, so they have a centre of their own."""
         return self.query_codes(unit(features) - self._word_centre)
 
-    def query_codes(self, direction: Floats) -> Codes:
-        """Eight codes for one direction (1, d), which is not centred again.
+    def query_codes(self, centred: Floats) -> Codes:
+        """Eight codes for one centred feature (1, d).
 
         Their mean Hamming distance to a picture weighs each bit by how sure the query is of it.
         """
-        projected = self.project(direction)
+        projected = self.project(centred)
         return np.packbits(projected > _DITHER * projected.std(), axis=1)
 
     def project(self, centred: Floats) -> Floats:

@@ -1,39 +1,25 @@
 """The thesis's chroma view, with a pretrained network: the picture without its brightness."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..arrays import Pixels
-from ..networks.spec import HubFile, Network
 from . import inputs
 from .definition import Definition
+from .intensity import MOBILENET, SIDE
 
 if TYPE_CHECKING:
     from torch import nn
 
-SIDE = 224
-_MODEL = "mobilenetv4_conv_small.e2400_r224_in1k"
-
 
 def _build(weights: Path) -> "nn.Module":
-    from torch import nn
+    from ..networks.mobilenet import Plain
 
-    from ..networks.backbones import Normalise, timm_backbone
-
-    backbone = timm_backbone(_MODEL, weights)
-    return nn.Sequential(Normalise.of(backbone), backbone)
+    return Plain(weights)
 
 
-PLAIN_MOBILENET = Network(
-    name="mobilenetv4-plain",
-    version=1,
-    weights=HubFile(
-        f"timm/{_MODEL}", "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4"
-    ),
-    licence="Apache-2.0",
-    build=_build,
-    shape=(SIDE, SIDE, 3),
-)
+PLAIN_MOBILENET = replace(MOBILENET, name="mobilenetv4-plain", build=_build, shape=(SIDE, SIDE, 3))
 
 
 def _chroma(pixels: Pixels) -> Pixels:

@@ -1,15 +1,43 @@
-"""The edge view: outlines and patterns, whatever their colour."""
+"""The edge view: patterns and outlines, whatever their colour."""
 
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Pixels
 from . import inputs
 from .definition import Definition
 from .intensity import MOBILENET, SIDE
 
+if TYPE_CHECKING:
+    from torch import nn
+
+_NOISE = 30  # Gradients much weaker than this are not raised to full strength.
+
+
+def _build(weights: Path) -> "nn.Module":
+    from ..networks.mobilenet import Pattern
+
+    return Pattern(weights)
+
+
+def _even_edges(pixels: Pixels) -> inputs.Planes:
+    """Each gradient against those around it, since contrast would give the colours away."""
+    import cv2
+
+    strength = inputs.gradient(pixels)
+    around = cv2.blur(strength, (max(pixels.shape[:2]) // 15 * 2 + 3,) * 2)
+    return np.asarray(cv2.convertScaleAbs(strength / (around + _NOISE), alpha=110))[..., None]
+
+
 EDGES = Definition(
     label="Edges",
     version=1,
-    prepare=lambda pixels: inputs.edges(inputs.resized(pixels, SIDE, SIDE)),
-    render=lambda pixels: inputs.as_picture(inputs.edges(pixels)),
-    network=MOBILENET,
-    bits=2048,
-    close=0.35,
+    prepare=lambda pixels: _even_edges(inputs.resized(pixels, SIDE, SIDE)),
+    render=lambda pixels: inputs.as_picture(_even_edges(pixels)),
+    network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build),
+    bits=1024,
+    close=0.27,
 )

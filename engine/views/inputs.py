@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Pixels
+from ..arrays import Floats, Pixels
 
 Planes = NDArray[np.uint8]  # (height, width, channels)
 
@@ -30,14 +30,20 @@ def intensity(pixels: Pixels) -> Planes:
 
 
 def edges(pixels: Pixels) -> Planes:
-    """Gradient magnitude, the largest of the colour channels: bright edges on black."""
+    """Bright edges on black."""
+    import cv2
+
+    return np.asarray(cv2.convertScaleAbs(gradient(pixels), alpha=0.5), np.uint8)[..., None]
+
+
+def gradient(pixels: Pixels) -> Floats:
+    """(height, width): its magnitude, the largest of the colour channels."""
     import cv2
 
     across = cv2.Sobel(pixels, cv2.CV_32F, 1, 0)
     down = cv2.Sobel(pixels, cv2.CV_32F, 0, 1)
     red, green, blue = cv2.split(cv2.magnitude(across, down))
-    strongest = cv2.max(cv2.max(red, green), blue)
-    return np.asarray(cv2.convertScaleAbs(strongest, alpha=0.5), np.uint8)[..., None]
+    return np.asarray(cv2.max(cv2.max(red, green), blue), np.float32)
 
 
 INPUTS: dict[str, Callable[[Pixels], Planes]] = {

@@ -14,13 +14,13 @@ SIDE = 224
 
 
 def _build(weights: Path) -> "nn.Module":
-    from ..networks.mobilenet import pooled_network
+    from ..networks.mobilenet import Subject
 
-    return pooled_network(weights)
+    return Subject(weights)
 
 
 MOBILENET = Network(
-    name="mobilenetv4-small",
+    name="mobilenetv4-subject",
     version=1,
     weights=HubFile(
         "timm/mobilenetv4_conv_small.e2400_r224_in1k",

@@ -38,6 +38,6 @@ RGB = Definition(
     prepare=lambda pixels: inputs.resized(pixels, SIDE, SIDE),
     render=inputs.rgb,
     network=DINOV2,
-    bits=1024,
+    bits=2048,
     close=0.35,
 )

@@ -16,7 +16,7 @@ from ..disk import write_atomically
 from ..errors import WhyalikeError
 from ..networks.spec import LocalFile, Network, short_hash
 from ..progress import OnProgress, ignore_progress
-from .coder import Coder, unit
+from .coder import Coder
 from .definition import Colour, Definition
 
 RECORD_FILE = "view.json"
@@ -92,7 +92,8 @@ class View:
     def palette_codes(self, colours: Sequence[Colour]) -> Codes:
         if self.definition.palette_features is None:
             raise WhyalikeError(f"the view {self.name} takes no palette")
-        return self._coder.query_codes(unit(self.definition.palette_features(colours)))
+        features = self.definition.palette_features(colours)
+        return self._coder.query_codes(self._coder.centred(features))
 
     @cached_property
     def _coder(self) -> Coder:
