@@ -8,7 +8,6 @@ All randomness is seeded. Afterwards raise the `version` of each view that was f
 
 import argparse
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 import cv2
@@ -25,6 +24,7 @@ from whyalike.engine.views.defaults import DEFAULTS
 from whyalike.engine.views.definition import constants_file
 
 PATTERNS_PER_FAMILY = 100
+DINO, DINO_SHARE = 384, 0.55  # Its part of the content view: in features, and in variance.
 Fit = tuple[Floats, Floats]  # The centre (d,) and the basis (d, k).
 
 
@@ -82,20 +82,36 @@ def two_shots(view: str, data: Path) -> tuple[Floats, Floats]:
     return features(view, pictures), features(view, (retake(rng, each) for each in pictures))
 
 
-def fit_retakes(view: str, data: Path, floor: float, count: int, power: float) -> Fit:
+def steady_axes(first: Floats, second: Floats, count: int) -> Floats:
     """Plays down what differs between two shots of one scene."""
-    first, second = two_shots(view, data)
-    both = np.concatenate([first, second])
-    basis = quieten(scatter(first - second), floor)
-    return both.mean(axis=0), basis @ principal(both @ basis, count, power)
+    basis = quieten(scatter(first - second), floor=1)
+    return basis @ principal(np.concatenate([first, second]) @ basis, count, power=-0.3)
 
 
-def fit_whitening(view: str, data: Path, count: int, power: float) -> Fit:
-    rows = features(view, photos(data / "generic"))
-    return rows.mean(axis=0), principal(rows, count, power)
+def fit_content(data: Path) -> Fit:
+    """Each network's part on its own, and then the two in a fixed proportion."""
+    first, second = two_shots("rgb", data)
+    centre = (first + second).mean(axis=0) / 2
+    centre[:DINO] = first[:, :DINO].mean(axis=0)
+    basis = np.zeros((len(centre), DINO + 640), np.float32)
+    basis[:DINO, :DINO] = principal(first[:, :DINO], DINO, power=-0.15)
+    basis[DINO:, DINO:] = steady_axes(first[:, DINO:], second[:, DINO:], count=640)
+    for part, share in ((basis[:, :DINO], DINO_SHARE), (basis[:, DINO:], 1 - DINO_SHARE)):
+        part *= np.sqrt(share) / np.linalg.norm((first - centre) @ part)
+    return centre, basis
 
 
-def fit_patterns(view: str, data: Path) -> Fit:
+def fit_colour(data: Path) -> Fit:
+    rows = features("colour", photos(data / "generic"))
+    return rows.mean(axis=0), principal(rows, count=192, power=-0.15)
+
+
+def fit_intensity(data: Path) -> Fit:
+    first, second = two_shots("intensity", data)
+    return (first + second).mean(axis=0) / 2, steady_axes(first, second, count=512)
+
+
+def fit_edges(data: Path) -> Fit:
     """A linear discriminant of pattern families, and of single patterns within a family."""
     rng, surroundings = np.random.default_rng(0), photos(data / "generic")
     families = len(drawn_patterns.FAMILIES)
@@ -105,21 +121,16 @@ def fit_patterns(view: str, data: Path) -> Fit:
             inks = drawn_patterns.draw(rng, number % families)
             yield from (drawn_patterns.photograph(rng, inks, surroundings) for _ in range(2))
 
-    rows = features(view, shots())
+    rows = features("edges", shots())
     grouped = rows.reshape(PATTERNS_PER_FAMILY, families, 2, -1)
     in_family = (grouped - grouped.mean(axis=(0, 2), keepdims=True)).reshape(rows.shape)
-    first, second = two_shots(view, data)
+    first, second = two_shots("edges", data)
     noise = scatter(rows[::2] - rows[1::2]) + scatter(in_family) + scatter(first - second) / 2
     basis = quieten(noise, floor=0.6)
     return first.mean(axis=0), basis @ principal(rows @ basis, count=128, power=0.5)
 
 
-FITS = {
-    "rgb": partial(fit_whitening, count=384, power=-0.15),
-    "colour": partial(fit_whitening, count=192, power=-0.15),
-    "intensity": partial(fit_retakes, floor=1, count=512, power=-0.3),
-    "edges": fit_patterns,
-}
+FITS = {"rgb": fit_content, "colour": fit_colour, "intensity": fit_intensity, "edges": fit_edges}
 
 
 def main() -> None:
@@ -128,9 +139,9 @@ def main() -> None:
     parser.add_argument("--view", action="append", choices=FITS, help="default: all")
     args = parser.parse_args()
     for view in args.view or FITS:
-        centre, basis = FITS[view](view, args.data)
-        # Only signs are kept, so the scale is free: this one suits half precision.
-        basis = np.ascontiguousarray(basis / np.abs(basis).max(), np.float16)
+        centre, basis = FITS[view](args.data)
+        # Only signs are kept, so the scale is free: whole bytes are precise enough.
+        basis = np.ascontiguousarray(np.rint(127 * basis / np.abs(basis).max()), np.int8)
         constants_file(view).write_bytes(save({"centre": centre, "basis": basis}))
 
 

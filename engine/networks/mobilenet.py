@@ -1,4 +1,4 @@
-"""MobileNetV4-S, read in three ways: for the chroma, intensity and edge views."""
+"""MobileNetV4-S, read in three ways: whole, for its subject, and for its patterns."""
 
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class Pattern(Plain):
             for place, block in enumerate(self.net.blocks[stage]):
                 wide = block.dw_mid(block.pw_exp(block.dw_start(maps)))
                 if (stage, place) in _PATTERN_BLOCKS:
-                    means.append(_centre_mean(wide, spread=0.45))
+                    means.append(_centre_mean(wide, spread=0.55))
                 if (stage, place) == _PATTERN_BLOCKS[-1]:
                     break
                 maps = block.pw_proj(wide) + maps if block.has_skip else block.pw_proj(wide)
@@ -53,4 +53,4 @@ def _centre_mean(maps: Tensor, spread: float) -> Tensor:
     side = maps.shape[-1]
     places = (torch.arange(side, device=maps.device) + 0.5) * 2 / side - 1
     bell = torch.exp(-0.5 * (places / spread) ** 2)
-    return maps.flatten(2) @ (torch.outer(bell, bell).flatten() / bell.sum() ** 2)
+    return (maps * (torch.outer(bell, bell) / bell.mean() ** 2)).mean((2, 3))

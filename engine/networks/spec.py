@@ -54,23 +54,24 @@ class LocalFile:
 
 @dataclass(frozen=True)
 class Network:
-    """`build` takes the weights file and gives a module: float (n, c, h, w) in 0..255 -> (n, d)."""
+    """`build` takes the weights files, and gives a module: (n, c, h, w) in 0..255 -> (n, d)."""
 
     name: str
     version: int  # Raise it whenever `build` computes something else.
-    weights: HubFile | LocalFile
+    weights: tuple[HubFile | LocalFile, ...]
     licence: str
-    build: Callable[[Path], "nn.Module"]
+    build: Callable[..., "nn.Module"]
     shape: tuple[int, ...]  # Of one input: (h, w, c) of uint8.
-    int8: bool = False  # Right for transformers; it ruins small convolutional networks.
+    int8: bool = False  # For matrix products alone. It would ruin small convolutions.
     half: bool = True  # Whether a GPU may run it at half precision.
     constants: tuple[Path, ...] = ()  # Fitted files that `build` reads.
 
     @cached_property
     def key(self) -> str:
         """Changes with anything that changes the features, and never with a package or device."""
-        fitted = [file_hash(path) for path in self.constants]
-        return f"{self.name}-{short_hash(self.version, self.weights.sha256, self.shape, *fitted)}"
+        hashes = [*(file.sha256 for file in self.weights), *map(file_hash, self.constants)]
+        return f"{self.name}-{short_hash(self.version, self.shape, *hashes)}"
 
     def load(self, progress: OnProgress) -> "nn.Module":
-        return self.build(self.weights.fetch(progress)).eval().requires_grad_(False)
+        files = [file.fetch(progress) for file in self.weights]
+        return self.build(*files).eval().requires_grad_(False)

@@ -56,7 +56,7 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     network = Network(
         name=f"{family}-{model}",
         version=1,
-        weights=LocalFile(folder / _WEIGHTS_FILE, options["weights"]),
+        weights=(LocalFile(folder / _WEIGHTS_FILE, options["weights"]),),
         licence=options["licence"],
         build=build,
         shape=(side, side, 3),

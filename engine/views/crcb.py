@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from ..arrays import Pixels
 from . import inputs
 from .definition import Definition
-from .intensity import MOBILENET, SIDE
+from .intensity import MOBILENET
 
 if TYPE_CHECKING:
     from torch import nn
+
+SIDE = 224
 
 
 def _build(weights: Path) -> "nn.Module":

@@ -7,4 +7,4 @@ from .rgb import RGB
 
 DEFAULTS = {"rgb": RGB, "colour": COLOUR, "intensity": INTENSITY, "edges": EDGES}
 DEFAULT_VIEWS = tuple(DEFAULTS)
-DEFAULT_WEIGHTS = {"rgb": 0.55, "colour": 0.15, "intensity": 0.2, "edges": 0.1}
+DEFAULT_WEIGHTS = {"rgb": 0.7, "colour": 0.08, "intensity": 0.17, "edges": 0.05}

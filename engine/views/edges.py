@@ -9,11 +9,12 @@ import numpy as np
 from ..arrays import Pixels
 from . import inputs
 from .definition import Definition
-from .intensity import MOBILENET, SIDE
+from .intensity import MOBILENET
 
 if TYPE_CHECKING:
     from torch import nn
 
+_SIDE, _RIM = 176, 24  # Fine patterns need the scale, and the rim would hardly count.
 _NOISE = 30  # Gradients much weaker than this are not raised to full strength.
 
 
@@ -32,12 +33,17 @@ def _even_edges(pixels: Pixels) -> inputs.Planes:
     return np.asarray(cv2.convertScaleAbs(strength / (around + _NOISE), alpha=110))[..., None]
 
 
+def _prepare(pixels: Pixels) -> inputs.Planes:
+    whole = inputs.resized(pixels, _SIDE + 2 * _RIM, _SIDE + 2 * _RIM)
+    return _even_edges(whole[_RIM:-_RIM, _RIM:-_RIM])
+
+
 EDGES = Definition(
     label="Edges",
     version=1,
-    prepare=lambda pixels: _even_edges(inputs.resized(pixels, SIDE, SIDE)),
+    prepare=_prepare,
     render=lambda pixels: inputs.as_picture(_even_edges(pixels)),
-    network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build),
+    network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build, shape=(_SIDE, _SIDE, 1)),
     bits=1024,
     close=0.27,
 )

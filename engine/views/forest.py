@@ -14,9 +14,8 @@ from ..networks.spec import LocalFile, file_hash
 from ..progress import OnProgress, Progress, ignore_progress
 from ..workers import Worker
 from . import inputs
-from .crcb import PLAIN_MOBILENET
+from .crcb import PLAIN_MOBILENET, SIDE
 from .definition import Definition
-from .intensity import SIDE
 from .kind import Kind, Options, existing_file
 
 

@@ -10,7 +10,11 @@ from .definition import Definition
 if TYPE_CHECKING:
     from torch import nn
 
-SIDE = 224
+SIDE = 192
+MOBILENET_WEIGHTS = HubFile(
+    "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+    "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
+)
 
 
 def _build(weights: Path) -> "nn.Module":
@@ -22,10 +26,7 @@ def _build(weights: Path) -> "nn.Module":
 MOBILENET = Network(
     name="mobilenetv4-subject",
     version=1,
-    weights=HubFile(
-        "timm/mobilenetv4_conv_small.e2400_r224_in1k",
-        "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
-    ),
+    weights=(MOBILENET_WEIGHTS,),
     licence="Apache-2.0",
     build=_build,
     shape=(SIDE, SIDE, 1),

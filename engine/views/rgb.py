@@ -6,26 +6,28 @@ from typing import TYPE_CHECKING
 from ..networks.spec import HubFile, Network
 from . import inputs
 from .definition import Definition
+from .intensity import MOBILENET_WEIGHTS
 
 if TYPE_CHECKING:
     from torch import nn
 
-SIDE = 140
+SIDE = 189  # One and a half times DINOv2's, a step that a bilinear filter takes cleanly.
+_DINO_WEIGHTS = HubFile(
+    "timm/vit_small_patch14_dinov2.lvd142m",
+    "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
+)
 
 
-def _build(weights: Path) -> "nn.Module":
-    from ..networks.dinov2 import content_network
+def _build(*weights: Path) -> "nn.Module":
+    from ..networks.content import Content
 
-    return content_network(weights, SIDE)
+    return Content(*weights)
 
 
-DINOV2 = Network(
-    name="dinov2-small",
-    version=2,
-    weights=HubFile(
-        "timm/vit_small_patch14_dinov2.lvd142m",
-        "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
-    ),
+CONTENT = Network(
+    name="dinov2-and-mobilenetv4",
+    version=1,
+    weights=(_DINO_WEIGHTS, MOBILENET_WEIGHTS),
     licence="Apache-2.0",
     build=_build,
     shape=(SIDE, SIDE, 3),
@@ -37,7 +39,7 @@ RGB = Definition(
     version=1,
     prepare=lambda pixels: inputs.resized(pixels, SIDE, SIDE),
     render=inputs.rgb,
-    network=DINOV2,
-    bits=2048,
+    network=CONTENT,
+    bits=4096,
     close=0.35,
 )

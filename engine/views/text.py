@@ -39,7 +39,7 @@ def _word_features(text: str) -> Floats:
 SIGLIP = Network(
     name="siglip2-pictures",
     version=1,
-    weights=SIGLIP_WEIGHTS,
+    weights=(SIGLIP_WEIGHTS,),
     licence="Apache-2.0",
     build=_build,
     shape=(_SIDE, _SIDE, 3),

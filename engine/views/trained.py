@@ -34,7 +34,7 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     network = Network(
         name=run.network,
         version=1,
-        weights=LocalFile(folder / WEIGHTS_FILE, options["weights"]),
+        weights=(LocalFile(folder / WEIGHTS_FILE, options["weights"]),),
         licence="the trainer's own",
         build=lambda weights: load_encoder(weights.parent),
         shape=(run.side, run.side, CHANNELS[run.input]),

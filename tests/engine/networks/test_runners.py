@@ -46,7 +46,7 @@ class SmallCard(torch.nn.Module):
 
 def test_a_batch_too_large_for_the_gpu_is_split():
     def runner(room):
-        network = dataclasses.replace(DEFAULTS["rgb"].network, build=lambda _: SmallCard(room))
+        network = dataclasses.replace(DEFAULTS["rgb"].network, build=lambda *_: SmallCard(room))
         return TorchRunner(network, "cpu")
 
     batch = np.arange(7, dtype=np.uint8).reshape(7, 1, 1, 1)
@@ -59,7 +59,7 @@ def test_a_networks_key_follows_its_version_weights_and_constants(tmp_path):
     fitted = tmp_path / "fitted"
     fitted.write_bytes(b"first")
     network = dataclasses.replace(DEFAULTS["rgb"].network, constants=(fitted,))
-    other_weights = dataclasses.replace(network.weights, sha256="0")
+    other_weights = (network.weights[0], dataclasses.replace(network.weights[1], sha256="0"))
     keys = {
         network.key,
         dataclasses.replace(network, version=0).key,
