@@ -57,19 +57,9 @@ def write_csv(hits: Sequence[Hit], out: StrPath) -> None:
     if _is_media(out):
         raise _would_overwrite(out)
     views = list(dict.fromkeys(view for hit in hits for view in hit.distances))
-    header = [
-        "rank",
-        "name",
-        "path",
-        "distance",
-        *views,
-        "seconds",
-        "width",
-        "height",
-        "bytes",
-        "taken",
-    ]
-    rows = [
+    facts = ("seconds", "width", "height", "bytes", "taken")
+    header = ["rank", "name", "path", "distance", *views, *facts]
+    rows: list[Sequence[object]] = [
         [
             rank,
             os.path.basename(hit.path),

@@ -24,7 +24,7 @@ from whyalike.engine.views.defaults import DEFAULTS
 from whyalike.engine.views.definition import constants_file
 
 PATTERNS_PER_FAMILY = 100
-DINO, DINO_SHARE = 384, 0.55  # Its part of the content view: in features, and in variance.
+DINO, DINO_SHARE = 384, 0.67  # Its part of the content view: in features, and in variance.
 Fit = tuple[Floats, Floats]  # The centre (d,) and the basis (d, k).
 
 
@@ -82,10 +82,10 @@ def two_shots(view: str, data: Path) -> tuple[Floats, Floats]:
     return features(view, pictures), features(view, (retake(rng, each) for each in pictures))
 
 
-def steady_axes(first: Floats, second: Floats, count: int) -> Floats:
+def steady_axes(first: Floats, second: Floats, count: int, power: float) -> Floats:
     """Plays down what differs between two shots of one scene."""
     basis = quieten(scatter(first - second), floor=1)
-    return basis @ principal(np.concatenate([first, second]) @ basis, count, power=-0.3)
+    return basis @ principal(np.concatenate([first, second]) @ basis, count, power)
 
 
 def fit_content(data: Path) -> Fit:
@@ -94,8 +94,8 @@ def fit_content(data: Path) -> Fit:
     centre = (first + second).mean(axis=0) / 2
     centre[:DINO] = first[:, :DINO].mean(axis=0)
     basis = np.zeros((len(centre), DINO + 640), np.float32)
-    basis[:DINO, :DINO] = principal(first[:, :DINO], DINO, power=-0.15)
-    basis[DINO:, DINO:] = steady_axes(first[:, DINO:], second[:, DINO:], count=640)
+    basis[:DINO, :DINO] = principal(first[:, :DINO], DINO, power=0)
+    basis[DINO:, DINO:] = steady_axes(first[:, DINO:], second[:, DINO:], count=640, power=-0.1)
     for part, share in ((basis[:, :DINO], DINO_SHARE), (basis[:, DINO:], 1 - DINO_SHARE)):
         part *= np.sqrt(share) / np.linalg.norm((first - centre) @ part)
     return centre, basis
@@ -108,7 +108,7 @@ def fit_colour(data: Path) -> Fit:
 
 def fit_intensity(data: Path) -> Fit:
     first, second = two_shots("intensity", data)
-    return (first + second).mean(axis=0) / 2, steady_axes(first, second, count=512)
+    return (first + second).mean(axis=0) / 2, steady_axes(first, second, count=512, power=-0.3)
 
 
 def fit_edges(data: Path) -> Fit:

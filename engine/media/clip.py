@@ -23,6 +23,8 @@ from .kinds import Facts, check_size
 from .metadata import wall_clock
 
 MAX_FRAME_PIXELS = 70_000_000  # Twice 8K. A decoder holds a dozen frames or more.
+Packet = av.Packet[av.VideoStream]
+
 NO_FRAME = "no frame of the video can be decoded"
 
 _OPTIONS = {
@@ -110,10 +112,10 @@ class Clip:
         # A recording that was never finished states none.
         return max(map(self.seconds, self.packets()), default=0)
 
-    def seconds(self, timed: av.Packet | av.VideoFrame) -> float:
+    def seconds(self, timed: Packet | av.VideoFrame) -> float:
         return max(0, (timed.pts or 0) - self._start) * self._tick
 
-    def packets(self, seconds: float = 0) -> Iterator[av.Packet]:
+    def packets(self, seconds: float = 0) -> Iterator[Packet]:
         """In decoding order, from a key frame at or before `seconds`, with the decoder reset."""
         self._decoder.flush_buffers()
         for early in (0, 1, 10):  # Some containers seek by guesswork, and land late.
@@ -125,7 +127,7 @@ class Clip:
         self._rewind()
         return self._read()
 
-    def decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+    def decode(self, packet: Packet | None) -> list[av.VideoFrame]:
         """The frames that are now ready. With None: all that remain, and the decoder is reset."""
         self.steps += 1
         frames = []
@@ -135,7 +137,7 @@ class Clip:
             self._decoder.flush_buffers()
         return frames
 
-    def frames(self, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+    def frames(self, packets: Iterator[Packet]) -> Iterator[av.VideoFrame]:
         for packet in itertools.chain(packets, [None]):
             yield from self.decode(packet)
 
@@ -160,7 +162,7 @@ class Clip:
         if not self._seek(-10):
             self._seek(0)
 
-    def _read(self) -> Iterator[av.Packet]:
+    def _read(self) -> Iterator[Packet]:
         with suppress(av.FFmpegError):  # A video that is cut off counts as far as it goes.
             for packet in self._container.demux(self._stream):
                 self.steps += 1

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 import av
 
-from .clip import Clip
+from .clip import Clip, Packet
 
 _SEEK_STEP = 20  # Seconds a slot, above which seeking beats reading straight through.
 _FEW_FRAMES = 20  # In a slot. With fewer, a run of skipped frames could fill a whole one.
@@ -60,13 +60,13 @@ class _Sampler:
         self._clip = clip
         self._step = step
         self._slot = slot  # The first that has no frame yet.
-        self._choice: av.Packet | None = None  # Its frame, unless a key frame turns up.
-        self._backlog: deque[av.Packet | None] = deque()  # None resets the decoder.
+        self._choice: Packet | None = None  # Its frame, unless a key frame turns up.
+        self._backlog: deque[Packet | None] = deque()  # None resets the decoder.
         self._wanted: deque[float] = deque()  # Chosen times that the decoder has yet to give.
         self._spare: av.VideoFrame | None = None  # Its last frame, where that was not wanted.
         self._keys_stand_alone = True
 
-    def sample(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    def sample(self, packets: Iterable[Packet]) -> Iterator[av.VideoFrame]:
         for packet in packets:
             seconds = self._clip.seconds(packet)
             slot = math.floor(seconds / self._step + 0.5)
@@ -96,7 +96,7 @@ class _Sampler:
             return True
         return self._clip.seconds(self._choice) < min(seconds, self._slot * self._step)
 
-    def _decode_key(self, packet: av.Packet) -> Iterator[av.VideoFrame]:
+    def _decode_key(self, packet: Packet) -> Iterator[av.VideoFrame]:
         yield from self._decode(None)
         frame = next(iter(self._clip.decode(packet) + self._clip.decode(None)), None)
         if frame is None:  # Some streams refresh the picture gradually instead.
@@ -118,7 +118,7 @@ class _Sampler:
             if packet is choice:
                 return
 
-    def _decode(self, packet: av.Packet | None) -> Iterator[av.VideoFrame]:
+    def _decode(self, packet: Packet | None) -> Iterator[av.VideoFrame]:
         for frame in self._clip.decode(packet):
             self._spare = frame
             while self._wanted and self._wanted[0] <= self._clip.seconds(frame):

@@ -50,9 +50,9 @@ def balanced(norm: nn.LayerNorm, linear: nn.Linear) -> tuple[nn.LayerNorm, nn.Li
     norm, linear = copy.deepcopy(norm), copy.deepcopy(linear)
     loudness = 3 * norm.weight.abs() + norm.bias.abs() + 0.01
     scale = (loudness / linear.weight.norm(dim=0).clamp(min=1e-6)).sqrt()
-    norm.weight /= scale
-    norm.bias /= scale
-    linear.weight *= scale
+    norm.weight.div_(scale)
+    norm.bias.div_(scale)
+    linear.weight.mul_(scale)
     return norm, linear
 
 

@@ -44,7 +44,8 @@ class CapsNetDR(Classifier):
         present = functional.one_hot(labels, len(self.transforms)).to(inputs.dtype)
         drawn = self.decoder(verdict.features * present.repeat_interleave(CLASS_SIZE, dim=1))
         # Averaged over the channels, so that colour does not weigh three times what grey does.
-        error = (drawn.view(inputs.shape) - self.standardise.undo(inputs) / 255).square().mean(1)
+        error: Tensor = (drawn.view_as(inputs) - self.standardise.undo(inputs) / 255).square()
+        error = error.mean(1)
         return (
             margin_loss(verdict.scores, present) + RECONSTRUCTION_WEIGHT * error.sum((1, 2)).mean()
         )

@@ -58,7 +58,7 @@ def _reporting_bar(task: str, progress: OnProgress) -> Any:
             super().__init__(file=io.StringIO(), **counts)
 
         def update(self, n: float | None = 1) -> None:
-            super().update(n)
+            super().update(n or 0)
             progress(Progress(task, int(self.n), int(self.total or 0) or None, "B"))
 
         def update_transfer(self, n: int) -> None:

@@ -14,7 +14,8 @@ def write_samples(folder: Path, count: int | None = None) -> list[Path]:
 
     The first 8 cross two shapes, patterns and palettes, the first 27 three of each, and so on.
     """
-    from .painting import PALETTES, PATTERNS, SHAPES, paint
+    from .painting import PALETTES, PATTERNS, paint
+    from .shapes import SHAPES
 
     crossing = itertools.product(enumerate(SHAPES), enumerate(PATTERNS), enumerate(PALETTES))
     ordered = sorted(crossing, key=lambda choices: max(rank for rank, _ in choices))

@@ -6,12 +6,14 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter, ImageOps
 
-from ..arrays import Floats
 from .shapes import BODY, INK, PAPER, SHAPES, Pen
 
 SIDE = 384
+
+Grid = NDArray[np.floating]
 
 
 class Palette(NamedTuple):
@@ -33,13 +35,13 @@ PALETTES = {
 }
 
 
-def _wave(position: Floats) -> Floats:
+def _wave(position: Grid) -> Grid:
     """The distance to the nearest whole number."""
     return np.abs(position - np.round(position))
 
 
 # Each gives the signed distance to the figure's edge, in repeats of the pattern.
-PATTERNS: dict[str, Callable[[Floats, Floats], Floats]] = {
+PATTERNS: dict[str, Callable[[Grid, Grid], Grid]] = {
     "stripes": lambda x, y: 0.22 - _wave((x + y) * 0.8),
     "dots": lambda x, y: 0.27 - np.hypot(_wave(x + np.round(y * 1.15) / 2), _wave(y * 1.15) / 1.15),
     "checks": lambda x, y: np.sin(x * 4.4) * np.sin(y * 4.4) / 2,

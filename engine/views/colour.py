@@ -57,7 +57,7 @@ def _picture_features(pixels: Pixels) -> Floats:
 
     # Single pixels, since averages would mix stripes into colours that are not there.
     small = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR)
-    bins, shares = _bins(_oklab(np.asarray(small).reshape(-1, 3)))
+    bins, shares = _bins(_oklab(np.asarray(small, np.uint8).reshape(-1, 3)))
     middle, rim = _histogram(bins, shares * _MIDDLE), _histogram(bins[:, _RIM], shares[:, _RIM])
     of_subject = middle / (middle + _RIM_DOUBT * rim + 1e-9)
     return np.sqrt(middle * (_LEAST_SHARE + of_subject), dtype=np.float32)

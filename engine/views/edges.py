@@ -30,7 +30,8 @@ def _even_edges(pixels: Pixels) -> inputs.Planes:
 
     strength = inputs.gradient(pixels)
     around = cv2.blur(strength, (max(pixels.shape[:2]) // 15 * 2 + 3,) * 2)
-    return np.asarray(cv2.convertScaleAbs(strength / (around + _NOISE), alpha=110))[..., None]
+    even = cv2.convertScaleAbs(strength / (around + _NOISE), alpha=110)
+    return np.asarray(even, np.uint8)[..., None]
 
 
 def _prepare(pixels: Pixels) -> inputs.Planes:

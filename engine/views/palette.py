@@ -17,7 +17,9 @@ def dominant_colours(pixels: Pixels, count: int = 5) -> list[Colour]:
 
     small = inputs.resized(pixels, _SIDE, _SIDE)
     lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-    lab[:, 0] *= 0.6  # Light and shade on one surface are not two colours.
+    lab = lab * np.array(
+        [0.6, 1, 1], np.float32
+    )  # Light and shade on one surface are not two colours.
     bell = np.exp(-2 * np.linspace(-1, 1, _SIDE) ** 2)
     weights = np.outer(bell, bell).ravel() / bell.sum() ** 2
     candidates = lab[::7]

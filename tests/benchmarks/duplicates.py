@@ -73,7 +73,7 @@ def thumbnail_pairs(data):
 
 
 def write_library(path, count, data):
-    """In each ten, 1 is a copy of 0 and 3 a second shot of 2, with an eighth of their bits changed."""
+    """In each ten, 1 is a copy of 0 and 3 a second shot of 2. An eighth of their bits differ."""
     generator = np.random.default_rng(count)
     copies, shots = thumbnail_pairs(data)
     blank = encode_thumbnail(np.zeros((8, 8, 3), np.uint8))

@@ -40,8 +40,8 @@ def open_header(name: str, file: BinaryIO) -> ImageFile.ImageFile:
     """Unlike `Image.open`, this imports one plugin and keeps the decoder's reason for a refusal."""
     plugin = _PLUGINS[name]
     file.seek(0)
-    image: ImageFile.ImageFile
-    image = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(file)
+    module = import_module(f"PIL.{plugin}ImagePlugin")
+    image: ImageFile.ImageFile = getattr(module, f"{plugin}ImageFile")(file)
     return image
 
 
@@ -132,6 +132,7 @@ def _deep_psd(data: bytes) -> Image.Image:
     described = open_header("PSD", io.BytesIO(data[:23] + b"\x08" + data[24:]))
     check_size(*described.size)
     (frame,) = av.CodecContext.create("psd", "r").decode(av.Packet(data))
+    assert isinstance(frame, av.VideoFrame)
     image = Image.fromarray(frame.to_ndarray(format="gray" if described.mode == "L" else "rgb24"))
     image.info = described.info
     return image

@@ -73,7 +73,7 @@ def decode_opened(
 
 def _scale(share: float) -> int:
     """The largest of libjpeg's divisors that leaves this share of each side."""
-    return 2 ** min(3, max(0, math.floor(-math.log2(share))))
+    return 1 << min(3, max(0, math.floor(-math.log2(share))))
 
 
 def _load_reduced(image: TolerantJpeg, share: float) -> float:

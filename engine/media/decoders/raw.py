@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from ...errors import UnreadableFile
@@ -55,7 +56,7 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
 def _preview(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -> Decoded | None:
     data = raw.extract_thumb().data
     file = io.BytesIO(data) if isinstance(data, bytes) else None
-    image = jpeg.TolerantJpeg(file) if file else Image.fromarray(data)
+    image = jpeg.TolerantJpeg(file) if file else Image.fromarray(np.asarray(data))
     check_size(*image.size)
     own = read_metadata(image)
     orientation = metadata.orientation

@@ -106,10 +106,13 @@ def _refined(
     start = _in_pixels(warp, side)
     start[:, 2] += rim * start[:, :2].sum(axis=1)
     first, second = (cv2.GaussianBlur(resized(s.grey, side), (3, 3), 0) for s in (inner, outer))
-    images = first[rim:-rim, rim:-rim], second
+    template = first[rim:-rim, rim:-rim]
+    everywhere = np.ones_like(second, np.uint8)
     stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 1e-3
     try:
-        likeness, found = cv2.findTransformECC(*images, start, cv2.MOTION_AFFINE, stop, None, 1)
+        likeness, found = cv2.findTransformECC(
+            template, second, start, cv2.MOTION_AFFINE, stop, everywhere, 1
+        )
     except cv2.error:  # It did not converge.
         return 0, warp
     warp = np.asarray(found, np.float32)
