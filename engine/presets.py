@@ -11,7 +11,7 @@ BUILT_IN: dict[str, dict[str, float]] = {
     "Same subject": {"rgb": 0.75, "intensity": 0.25},
     "Same colours": {"colour": 0.9, "rgb": 0.1},
     "Same pattern": {"edges": 0.8, "intensity": 0.2},
-    "Same thing in another colour": {"rgb": 0.45, "intensity": 0.2, "colour": -0.35},
+    "Same thing in another colour": {"rgb": 0.5, "intensity": 0.2, "colour": -0.3},
 }
 _SETTING = "presets"
 

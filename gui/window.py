@@ -28,6 +28,7 @@ from .state.workspace import Workspace
 
 _TICK_MS = 500
 _FIRST_SIZE = QSize(1440, 900)
+_FRAME_ROOM = QSize(20, 60)  # For the border and the title bar.
 
 
 class Window(QMainWindow):
@@ -59,7 +60,7 @@ class Window(QMainWindow):
         follow(self, self._show_session, workspace.changed)
         listen(self, preferences.changed, self.menus.refresh)
         if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _FRAME_ROOM))
             if self.size() != _FIRST_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 

@@ -27,8 +27,8 @@ from .results import Suggestion
 
 SAMPLE_SIZE = 200
 
-_REACH = 0.4  # A picture further than this from every prototype is of no known class.
-_LEAST_SHARE = 0.15  # Of the sample, for the leading class to speak for the collection.
+_REACH = 0.44  # A picture further than this from every prototype is of no known class.
+_LEAST_SHARE = 0.2  # Of the sample, for the leading class to speak for the collection.
 
 
 def suggest_weights(

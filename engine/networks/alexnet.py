@@ -27,6 +27,16 @@ class LocalResponseNorm(nn.Module):
         return (maps * (root * root.sqrt())).permute(0, 3, 1, 2)
 
 
+class _BatchNorm(nn.BatchNorm2d):
+    """Its first batches replace the initial statistics, which would spoil a short training."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if self.training:
+            assert self.num_batches_tracked is not None
+            self.momentum = max(0.2, 1 / (int(self.num_batches_tracked) + 1))
+        return super().forward(input)
+
+
 class AlexNet(Classifier):
     """The features are fc6 before its ReLU; the code says which of them fire.
 
@@ -48,7 +58,7 @@ class AlexNet(Classifier):
         self.fc8 = nn.Linear(4096, classes)
         self.local_norm = LocalResponseNorm()
         self.norms = nn.ModuleList(
-            nn.BatchNorm2d(size, momentum=0.2) if batch_norm else nn.Identity()
+            _BatchNorm(size) if batch_norm else nn.Identity()
             for size in (96, 256, 384, 384, 256, 4096)
         )
         self.dropout = nn.Dropout(0.5)

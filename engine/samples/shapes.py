@@ -51,7 +51,7 @@ def mirrored(half: Points) -> Points:
 
 def rotated(points: Points, degrees: float) -> Points:
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return points @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def butterfly(pen: Pen) -> None:

@@ -81,6 +81,6 @@ COLOUR = Definition(
     render=_render,
     network=None,
     bits=1024,
-    close=0.33,
+    close=0.3,
     palette_features=_palette_features,
 )

@@ -7,4 +7,4 @@ from .rgb import RGB
 
 DEFAULTS = {"rgb": RGB, "colour": COLOUR, "intensity": INTENSITY, "edges": EDGES}
 DEFAULT_VIEWS = tuple(DEFAULTS)
-DEFAULT_WEIGHTS = {"rgb": 0.65, "colour": 0.1, "intensity": 0.22, "edges": 0.03}
+DEFAULT_WEIGHTS = {"rgb": 0.6, "colour": 0.12, "intensity": 0.25, "edges": 0.03}

@@ -46,5 +46,5 @@ EDGES = Definition(
     render=lambda pixels: inputs.as_picture(_even_edges(pixels)),
     network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build, shape=(_SIDE, _SIDE, 1)),
     bits=1024,
-    close=0.27,
+    close=0.34,
 )

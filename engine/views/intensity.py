@@ -39,5 +39,5 @@ INTENSITY = Definition(
     render=lambda pixels: inputs.as_picture(inputs.intensity(pixels)),
     network=MOBILENET,
     bits=2048,
-    close=0.38,
+    close=0.4,
 )

@@ -41,5 +41,5 @@ RGB = Definition(
     render=inputs.rgb,
     network=CONTENT,
     bits=4096,
-    close=0.35,
+    close=0.38,
 )

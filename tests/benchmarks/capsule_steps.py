@@ -1,19 +1,14 @@
 """A training step of each capsule network, against the direct transcription of its paper."""
 
-import sys
-from pathlib import Path
-
 import report
 import torch
 
+from support import direct_capsules
 from whyalike.engine.networks.capsnet_dr import CapsNetDR
 from whyalike.engine.networks.capsnet_em import CapsNetEM
 from whyalike.engine.training.loop import make_optimiser
 from whyalike.engine.training.machine import tuned_for_training
 from whyalike.engine.training.recipes import RECIPES
-
-sys.path.append(str(Path(__file__).parents[1]))
-from support import direct_capsules
 
 
 def run():
@@ -45,7 +40,3 @@ def _step_seconds(network, forward, recipe):
     with tuned_for_training():
         step()
         return report.seconds(step, repeats=3)
-
-
-if __name__ == "__main__":
-    run()

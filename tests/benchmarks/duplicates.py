@@ -1,4 +1,4 @@
-"""How well and how quickly copies are found: duplicates.py DATA
+"""How well and how quickly copies are found.
 
 Quality: UKBench and Holidays, whose groups are other shots of one scene, with one edited copy
 of every second photo. Recall and precision count pairs within groups.
@@ -7,17 +7,14 @@ Speed: made-up libraries in which one picture in ten has a copy and one in ten a
 
 import itertools
 import random
-import sys
+import shutil
 import time
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import report
 from big_library import made_up_codes
 from PIL import Image
-
-sys.path.append(str(Path(__file__).parents[1]))
 
 from support.edits import EDITS, cropped, recompressed
 from whyalike.engine import Library
@@ -37,10 +34,8 @@ def write_copies(originals, folder):
     copies = {}
     for original, edit in zip(originals, itertools.cycle(EDITS)):
         copy = folder / f"{original.stem}-{edit.__name__}.jpg"
-        if not copy.exists():
-            edit(Image.open(original).convert("RGB"), random.Random(copy.name)).save(
-                copy, quality=88
-            )
+        edited = edit(Image.open(original).convert("RGB"), random.Random(copy.name))
+        edited.save(copy, quality=88)
         copies[str(copy)] = str(original), edit.__name__
     return copies
 
@@ -102,8 +97,7 @@ def write_library(path, count, data):
 
 def seconds_for(count, data):
     path = WORK / f"{count}.whyalike"
-    if not path.exists():
-        write_library(path, count, data)
+    write_library(path, count, data)
     with Library.open(path) as library:
         start = time.perf_counter()
         groups = library.duplicates()
@@ -113,12 +107,8 @@ def seconds_for(count, data):
 
 
 def run(data):
-    WORK.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(WORK, ignore_errors=True)
     quality(data)
     small, large = seconds_for(10_000, data), seconds_for(100_000, data)
     report.at_most("Duplicates among 100,000 pictures", large, 60, "s")
     report.within("Duplicates, ten times the pictures", large, "10,000", small, 11)
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]))

@@ -1,12 +1,9 @@
-"""Time evaluating and tuning: evaluation.py [FLOWERS17_FOLDER]"""
-
-import subprocess
-import sys
-from pathlib import Path
+"""The time that evaluating and tuning take."""
 
 import numpy as np
 import report
 from big_library import made_up_codes
+from processes import whyalike
 
 from whyalike.engine.evaluation.indexed import IndexedSet
 from whyalike.engine.evaluation.labels import Label, Labelled
@@ -30,19 +27,11 @@ def seconds_a_query(count):
     return report.seconds(lambda: score(indexed, protocol, lanes, ignore_progress), 3) / QUERIES
 
 
-def main(flowers=None):
+def run(data):
     hamming.compile()
     small, large = seconds_a_query(5_000), seconds_a_query(50_000)
-    report.within("evaluate, one query among 50,000", large, "among 5,000", small, 11)
-    if flowers:
-        command = [Path(sys.executable).with_name("whyalike"), "tune", flowers]
-
-        def tune():
-            subprocess.run([*command, "--labels", "flowers17"], check=True, capture_output=True)
-
-        tune()  # Indexes.
-        report.at_most("tune Flowers-17, whole process", report.seconds(tune, 3), 5, "s")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    report.within("`evaluate`, one query among 50,000", large, "among 5,000", small, 11)
+    tune = ["tune", data / "flowers17", "--labels", "flowers17"]
+    whyalike(*tune)  # Indexes.
+    seconds = report.seconds(lambda: whyalike(*tune), 3)
+    report.at_most("`tune` on Flowers-17 once indexed, whole process", seconds, 5, "s")

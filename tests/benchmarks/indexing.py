@@ -20,8 +20,9 @@ def distinct_copies(name, sources, count):
     folder = report.WORK / f"{name}-{count}"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(count):
-        if not (path := folder / f"{number}.jpg").exists():
-            path.write_bytes(sources[number % len(sources)].read_bytes() + b"%d" % number)
+        source = sources[number % len(sources)]
+        if not (path := folder / f"{number}{source.suffix.lower()}").exists():
+            path.write_bytes(source.read_bytes() + b"%d" % number)
     return folder
 
 
@@ -69,9 +70,6 @@ def rescan(count):
 
 def run(data):
     peer.install()
-    whyalike(
-        "models", report.WORK / "models"
-    )  # First use prepares the networks; that is not timed.
     small = sorted(p for name in ("caltech101", "flowers17") for p in (data / name).rglob("*.jpg"))
     small = distinct_copies("small", small[::2], SMALL_COUNT)
     disk(*against_rclip("small pictures", small, 3.5))

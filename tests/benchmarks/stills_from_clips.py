@@ -1,4 +1,4 @@
-"""Does a still find its clip and its moment? stills_from_clips.py FOLDER_OF_CLIPS [LIBRARY]
+"""Does a still find its clip and its moment?
 
 A still is a frame from a random moment, at three quarters of its size and JPEG quality 50. The
 long video is all the clips, shuffled and joined.
@@ -6,7 +6,6 @@ long video is all the clips, shuffled and joined.
 
 import io
 import random
-import sys
 import tempfile
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import numpy as np
 import report
 from PIL import Image
 
+from support.clips import write_clip
 from whyalike.engine import Library
 from whyalike.engine.evaluation.labels import list_folder, shuffled
 from whyalike.engine.media.video import frame_at, probe_video
@@ -45,14 +45,11 @@ def frames_of(clips):
                 yield frame.to_ndarray(format="rgb24", **SIZE)
 
 
-def main(folder, library_path=None):
-    sys.path.append(str(Path(__file__).parents[1]))
-    from support.clips import write_clip
-
-    folder, clips = list_folder(folder)
+def run(data):
+    folder, clips = list_folder(data / "ucf")
     clips, chance = shuffled(clips), random.Random(0)
     with tempfile.TemporaryDirectory() as work:
-        with Library.open(library_path or Path(work, "clips.whyalike")) as library:
+        with Library.open(Path(work, "clips.whyalike")) as library:
             library.index(folder)
             found = [
                 hit.path == clip
@@ -72,7 +69,3 @@ def main(folder, library_path=None):
             f"(median error {np.median(errors):.2f} s, worst {errors.max():.1f} s)"
         )
         report.at_least(what, 100 * np.mean(errors <= 2), 95, "%")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,7 +1,7 @@
-"""The window on a large library: window.py LIBRARY PHOTO
+"""The window on a large library.
 
 It runs in a process of its own, 1440 x 900, off screen unless QT_QPA_PLATFORM says otherwise.
-It indexes some pictures into LIBRARY, and forgets them afterwards.
+It indexes some pictures into the library, and forgets them afterwards.
 """
 
 import json
@@ -162,9 +162,4 @@ def measure(library, photo, samples, scratch):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        run(*map(Path, sys.argv[1:]))
-    elif len(sys.argv) == 5:
-        print(json.dumps(measure(*sys.argv[1:])))
-    else:
-        sys.exit(__doc__)
+    print(json.dumps(measure(*sys.argv[1:])))

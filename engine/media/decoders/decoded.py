@@ -77,9 +77,8 @@ def _plain(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # `convert` would clip 16 bits to white.
         return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.mode == "F":
-        return Image.fromarray(
-            np.rint(np.nan_to_num(np.array(image)).clip(0, 1) * 255).astype(np.uint8)
-        )
+        levels = np.nan_to_num(np.array(image)).clip(0, 1) * 255
+        return Image.fromarray(np.rint(levels).astype(np.uint8))
     if image.mode == "1":
         return image.convert("L")
     return image.convert("RGBA" if image.has_transparency_data else "RGB")

@@ -14,7 +14,7 @@ from whyalike.engine.training.pictures import prepare
 
 CASES = {
     "cnn": ["--epochs", 4, "--input", "edges"],
-    "capsnet-dr": ["--epochs", 8],
+    "capsnet-dr": ["--epochs", 24],
     "capsnet-em": ["--epochs", 8, "--first-stride", 2],
     "alexnet": ["--epochs", 6, "--input", "crcb"],
 }
