@@ -19,6 +19,7 @@ _RIM = 4  # Pixels of a sketch that are left out, since frames and crops disturb
 _BLOCKS = 11  # A side.
 _MIDDLE = np.s_[2:-2, 2:-2]
 _TEXTURE = 30  # The variance in a block, of both pictures together, that is more than noise.
+_MOST_DOUBT = 2.5  # Of a crop. At 4, zoomed shots pass; at 2, edited crops fail.
 _MAX_GAIN = 1.7  # Of local contrast, by an edit.
 _CHANGED = 0.15  # The share of a block's variance that must differ for it to count as changed.
 
@@ -88,7 +89,7 @@ class _Overlay:
             + self._tone_error()
         )
         doubt = misfit / self._roughness() + (1 - self._warp.diagonal().max()) / 0.15
-        return bool(doubt < 4) and self._changes_are_light() and self._colours_fit()
+        return bool(doubt < _MOST_DOUBT) and self._changes_are_light() and self._colours_fit()
 
     def _is_same_blank(self) -> bool:
         """Such as a night sky: its levels and its faintest marks are all there is to go by."""
