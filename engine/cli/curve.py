@@ -12,9 +12,10 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from ..networks.failures import require_torch
 from .options import positive
 from .output import print_json, print_table, progress_bars, say
-from .train import add_shared_arguments, report_skip, require_torch
+from .train import add_shared_arguments, report_skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    require_torch()
+    require_torch("Training")
     from ..training.curve import PLOT_FILE, learning_curve
     from ..training.job import Job
 

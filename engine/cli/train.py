@@ -10,12 +10,11 @@ examples:
 """
 
 import argparse
-import importlib.util
 import math
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from ..errors import WhyalikeError
+from ..networks.failures import require_torch
 from ..training.recipes import CHANNELS, RECIPES
 from .options import positive
 from .output import print_json, print_table, progress_bars, say
@@ -49,7 +48,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    require_torch()
+    require_torch("Training")
     from ..training.job import Job, train
 
     job = Job(**{field.name: getattr(args, field.name) for field in fields(Job)})
@@ -71,11 +70,6 @@ def run(args: argparse.Namespace) -> None:
         f" {metrics.minutes:.1f} minutes, and tested on {test.pictures:,}. {args.out} has the"
         f" weights of epoch {metrics.chosen.epoch:.2f}."
     )
-
-
-def require_torch() -> None:
-    if importlib.util.find_spec("torch") is None:
-        raise WhyalikeError("Training needs PyTorch, which this installation lacks.")
 
 
 def report_skip(path: str, reason: str) -> None:

@@ -42,7 +42,7 @@ def labels_from_csv(
                     f"put quotes around text that holds {delimiter!r}."
                 )
             cells += [""] * (len(header) - len(cells))
-            label = " ".join(_folded(cells[label_at]).split())
+            label = _label(cells[label_at])
             if not label or _FORMULA_ERROR.fullmatch(label):
                 continue
             path = finder.find(cells[path_at])
@@ -134,6 +134,11 @@ def _listed(names: list[str]) -> str:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
+
+
+def _label(text: str) -> str:
+    """The same however it was typed: in capitals or wide letters, or with a full stop."""
+    return " ".join(_folded(unicodedata.normalize("NFKC", text)).split()).removesuffix(".")
 
 
 def _heading(text: str) -> str:

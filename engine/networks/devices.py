@@ -5,7 +5,7 @@ import platform
 import sys
 
 from ..errors import WhyalikeError
-from .failures import has_torch, root_cause
+from .failures import NO_TORCH, has_torch, root_cause
 
 
 def choose_device(request: str) -> str | None:
@@ -26,7 +26,7 @@ def _cuda_obstacle() -> str | None:
     if not _driver_sees_gpu():
         return "no NVIDIA GPU was found"
     if not has_torch():
-        return "this installation has no PyTorch"
+        return f"that {NO_TORCH}"
     return _torch_obstacle("cuda")
 
 

@@ -2,10 +2,19 @@
 
 import importlib.util
 
+from ..errors import WhyalikeError
+
+NO_TORCH = "needs PyTorch, which comes with the pip install and not with the desktop app"
+
 
 def has_torch() -> bool:
     """The frozen app has none. Asking does not import it."""
     return importlib.util.find_spec("torch") is not None
+
+
+def require_torch(purpose: str) -> None:
+    if not has_torch():
+        raise WhyalikeError(f"{purpose} {NO_TORCH}")
 
 
 def root_cause(error: BaseException) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 from ..disk import cache_folder, write_atomically
 from ..errors import WhyalikeError
 from ..progress import OnProgress, Progress
-from .failures import has_torch
+from .failures import NO_TORCH, has_torch
 
 MODELS_VARIABLE = "WHYALIKE_MODELS"
 _WAIT_S = 0.5
@@ -47,8 +47,8 @@ class Prepared:
 
         if not has_torch():
             raise WhyalikeError(
-                f"the model {self.stem} is missing or damaged, and preparing it needs PyTorch: "
-                f"set {MODELS_VARIABLE} to a folder written by `whyalike models`"
+                f"the model {self.stem} is missing or damaged, and preparing it {NO_TORCH}; "
+                f"or set {MODELS_VARIABLE} to a folder written by `whyalike models`"
             )
         _cache().mkdir(parents=True, exist_ok=True)
         lock = FileLock(_cache() / f"{self.stem}.lock")

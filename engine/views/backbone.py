@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..disk import write_atomically
+from ..networks.failures import require_torch
 from ..networks.spec import LocalFile, Network, file_hash
 from ..progress import OnProgress
 from . import inputs
 from .definition import Definition
-from .kind import Kind, Options, existing_file, require_torch
+from .kind import Kind, Options, existing_file
 
 if TYPE_CHECKING:
     from torch import nn
@@ -21,7 +22,7 @@ _FC6_UNITS = 4096
 def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
     family, model, *given = source.split(":", 2)
     file = existing_file(given[0]) if given else None
-    require_torch(source)
+    require_torch(f"a view of {source}")
     from safetensors.torch import save
 
     from ..networks import custom

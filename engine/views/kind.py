@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import WhyalikeError
-from ..networks.failures import has_torch
 from ..progress import OnProgress
 from .definition import Definition
 
@@ -26,8 +25,3 @@ def existing_file(text: str) -> Path:
     if not path.is_file():
         raise WhyalikeError(f"there is no file {text}")
     return path
-
-
-def require_torch(source: str) -> None:
-    if not has_torch():
-        raise WhyalikeError(f"a view of {source} needs PyTorch, which this installation lacks")

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from ..disk import write_atomically
 from ..errors import WhyalikeError
+from ..networks.failures import require_torch
 from ..networks.spec import LocalFile, Network, file_hash
 from ..progress import OnProgress
 from ..training.recipes import CHANNELS
 from ..training.run import SETTINGS_FILE, WEIGHTS_FILE, load_encoder, read_settings
 from .definition import Definition
 from .inputs import INPUTS, as_picture, centre_crop
-from .kind import Kind, Options, require_torch
+from .kind import Kind, Options
 
 
 def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
@@ -21,7 +22,7 @@ def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
             "timm:MODEL, torchvision:MODEL or forest:FILE"
         )
     settings = read_settings(run)
-    require_torch(source)
+    require_torch(f"a view of {source}")
     load_encoder(run)  # So that damage is reported by the user's path, not by our copy's.
     for name in (SETTINGS_FILE, WEIGHTS_FILE):
         write_atomically(folder / name, (run / name).read_bytes())

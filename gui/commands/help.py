@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
+from whyalike.engine.networks.failures import NO_TORCH, has_torch
+
 from .. import theme
 from ..panels import prompts
 from ..panels.widgets import STRETCH, Table, button, row
@@ -41,7 +43,8 @@ def show_about(window: "Window") -> None:
     box = prompts.message(
         window,
         f"whyalike {version('whyalike')}",
-        "Find similar pictures, and see why they are alike.",
+        "Find similar pictures, and see why they are alike."
+        + ("" if has_torch() else f"\n\nIndexing on a GPU, or training, {NO_TORCH}."),
     )
     box.setIconPixmap(theme.icon("whyalike", (64, 128)).pixmap(64, 64))
     prompts.show(box)

@@ -96,6 +96,7 @@ def from_csv(tmp_path, content, column="colour"):
         PLAIN.replace("path", "File Name"),
         PLAIN.replace("Red,bag", '"RED","bag; big, with ""strap""\nand zip"'),
         PLAIN.upper(),
+        PLAIN.replace("Red,bag", "\uff32ed.,bag"),
         unicodedata.normalize("NFD", PLAIN),
         "\ufeff" + PLAIN,
         "sep=;\n" + PLAIN.replace(",", ";"),

@@ -18,7 +18,7 @@ def refuse(*args, **options):
     ("driver", "installed", "cause"),
     [
         (False, True, "no NVIDIA GPU was found$"),
-        (True, False, "has no PyTorch$"),
+        (True, False, "needs PyTorch, which comes with the pip install"),
         (True, True, r"\(no kernel image is available\)$"),
     ],
 )
