@@ -7,6 +7,7 @@ python3 packaging/bootstrap.py --install freeze
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,28 +20,35 @@ from check_wheel import ROOT, build_wheel, check_demos, install
 RECIPE = ROOT / "packaging" / "app"
 APP = ROOT / "dist" / "whyalike"
 MOST_MEGABYTES = 600
+# The app has no use for the contrib modules, and this build is 65 MB smaller.
+SLIM_OPENCV = "opencv-python-headless==4.11.0.86"
 
 
 def freeze(home: Path) -> None:
     programs = install(build_wheel(home), home)  # PyInstaller cannot follow an editable install.
+    subprocess.run([programs / "pip", "install", "-q", "--no-deps", SLIM_OPENCV], check=True)
     subprocess.run([programs / "whyalike", "models", home / "models"], check=True)
-    folders = ["--distpath", APP.parent, "--workpath", home / "work"]
-    command = [
-        programs / "python",
-        "-m",
-        "PyInstaller",
-        "--noconfirm",
-        "--log-level=WARN",
-        *folders,
-    ]
-    subprocess.run(
-        [*command, RECIPE / "whyalike.spec", "--", home / "models"], cwd=home, check=True
-    )
+    command = [programs / "python", "-m", "PyInstaller", "--noconfirm", "--log-level=ERROR"]
+    command += ["--distpath", APP.parent, "--workpath", home / "work", RECIPE / "whyalike.spec"]
+    subprocess.run([*command, "--", home / "models"], cwd=home, check=True)
     shutil.copy(ROOT / "THIRD_PARTY_NOTICES.md", APP)
     copy_licences(home / "work" / "whyalike" / "PYZ-00.toc")
     if sys.platform == "linux":
         for name in ("whyalike.desktop", "install.sh"):
             shutil.copy(RECIPE / name, APP)
+        slim_down(APP / "_internal")
+
+
+def slim_down(inside: Path) -> None:
+    # Python's own files only: stripping breaks libraries that a wheel's maker has patched.
+    debuggable = [*inside.glob("libpython*"), *inside.glob("python3*/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-debug", *debuggable], check=True)
+    # PyAV's copies of these, for recording the screen, are 27 MB of padding. Take this machine's.
+    listing = subprocess.check_output(["/sbin/ldconfig", "--print-cache"], text=True)
+    for name in ("libxcb", "libxcb-shm", "libxcb-shape", "libxcb-xfixes", "libXau"):
+        plain = re.search(rf"=> (\S+/{name}\.so\.\d+)", listing)[1]
+        for padded in inside.glob(f"{name}-{'[0-9a-f]' * 8}.so*"):
+            shutil.copyfile(plain, padded)
 
 
 def copy_licences(table_of_contents: Path) -> None:
@@ -83,9 +91,10 @@ def check(home: Path) -> None:
     os.environ["XDG_CACHE_HOME"] = str(home / "empty cache")  # It must bring its own models.
     check_demos(APP / "whyalike", APP / "whyalike-gui", home)
 
+    whyalike = [APP / "whyalike", "--library", home / "library"]
+
     def answer(*arguments: object) -> dict:
-        command = [APP / "whyalike", *arguments, "--json", "--library", home / "library"]
-        return json.loads(subprocess.check_output(command))
+        return json.loads(subprocess.check_output([*whyalike, *arguments, "--json"]))
 
     count = write_every_format(home / "formats")
     (home / "formats" / "damaged.nef").write_bytes(bytes(4096))
@@ -94,6 +103,7 @@ def check(home: Path) -> None:
     assert "module" not in report["skipped"][0]["reason"].lower(), report
     query = shutil.copy(home / "formats" / "picture.png", home)
     assert answer("search", query)["fused"][0]["distance"] == 0
+    assert b"picture.jpg" in subprocess.check_output([*whyalike, "duplicates"])
     assert megabytes < MOST_MEGABYTES
     print("The frozen app indexes and searches.")
 

@@ -1,6 +1,7 @@
 """The precision-recall plot."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import WhyalikeError
@@ -12,6 +13,8 @@ _FORMATS = (".png", ".svg", ".pdf")
 
 def check_plot_path(path: Path) -> None:
     """Lets a mistake be reported before the slow work."""
+    if find_spec("matplotlib") is None:
+        raise WhyalikeError("Plots come with the pip install, and not with the desktop app.")
     if path.suffix.lower() not in _FORMATS:
         raise WhyalikeError(f"The name of the plot {path} must end in {', '.join(_FORMATS)}.")
     if not path.parent.is_dir():

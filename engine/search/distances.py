@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,8 @@ class _Hamming:
         self._kernel: Callable[..., None] | None = None
 
     def compile(self) -> None:
+        if find_spec("numba") is None:  # The desktop app leaves it out.
+            return
         from .popcount import count_differing_bits
 
         words = np.zeros((1, 1), np.uint64)

@@ -12,11 +12,16 @@ icon = str(Path(whyalike.resources.__file__).with_name("icons") / "whyalike.png"
 # Preparing models and training need torch, and so are left to the pip install.
 TORCH = """torch torchvision timm triton nvidia cuda onnx onnxscript onnx_ir huggingface_hub
     transformers sympy safetensors.torch onnxruntime.quantization onnxruntime.transformers"""
+# Numba's compiler alone is 180 MB. Without it, NumPy counts the bits.
+HEAVY = "numba llvmlite matplotlib whyalike.engine.search.popcount"
 UNUSED = """tkinter scipy pandas IPython pytest hypothesis setuptools tifffile imagecodecs yaml
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtPdf PySide6.QtOpenGL"""
 UNUSED_FILES = re.compile(
     r"Qt6(Quick|Qml|Pdf|VirtualKeyboard|EglF)|Qt/translations|qtvirtualkeyboard|qpdf|qeglfs"
-    r"|egldeviceintegrations|libqgtk3|cv2/data/.*xml|libonnxruntime\.so|mpl-data/sample_data"
+    r"|egldeviceintegrations|libqgtk3|cv2/data/.*xml|libonnxruntime\.so"
+    r"|Qt6Network|plugins/generic|libq(vnc|tiff|webp)"
+    # What only the GTK theme and Qt's networking would have needed.
+    r"|^lib(atk|cairo|gdk_pix|gio|gobject|pango|pixman|harfbuzz\.|jpeg\.|mount|blkid|gssapi|krb5)"
 )
 
 analysis = Analysis(
@@ -31,10 +36,7 @@ analysis = Analysis(
         *collect_submodules("PIL", lambda name: name.endswith("ImagePlugin")),
         *["whyalike.resources", "_libvips", "_cffi_backend"],
     ],
-    excludes=TORCH.split() + UNUSED.split(),
-    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    # Numba finds its cache by the source file.
-    module_collection_mode={"whyalike.engine.search.popcount": "py"},
+    excludes=f"{TORCH} {HEAVY} {UNUSED}".split(),
 )
 files = [
     entry
