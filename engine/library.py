@@ -72,6 +72,7 @@ class Library:
         for control in list(self._running):
             control.stop()
         self._searcher.close()
+        self._catalogue.close()
 
     def __enter__(self) -> Self:
         return self

@@ -58,6 +58,7 @@ def install(extra: str | None) -> None:
     print("Installing whyalike into .venv. This takes some minutes.", file=sys.stderr, flush=True)
     project = f"{ROOT}[{extra}]" if extra else ROOT
     run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", project)
+    run(PROGRAMS / "python", "-m", "compileall", "-q", ROOT / "engine", ROOT / "gui")
     for mark in marks:
         mark.write_text(version)
 

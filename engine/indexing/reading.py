@@ -28,7 +28,7 @@ cached_view = cache(load_view)
 
 
 @cache
-def _encoder(folder: Path) -> Encoder:
+def cached_encoder(folder: Path) -> Encoder:
     return Encoder([cached_view(folder)])
 
 
@@ -36,7 +36,7 @@ def encode(pixels: Pixels, views: Sequence[View]) -> dict[str, Codes]:
     """One code for each view, on this CPU."""
     codes = {}
     for view in views:
-        features = _encoder(view.folder).features(view.name, view.prepare(pixels)[None])
+        features = cached_encoder(view.folder).features(view.name, view.prepare(pixels)[None])
         codes[view.name] = view.code(features)[0]
     return codes
 

@@ -16,7 +16,7 @@ MISSING = 65535  # The row lacks this view.
 _STEPS = MISSING - 1
 _BIT_SPREAD = 0.06  # The standard deviation that distances between bit codes typically have.
 _SAMPLE = 4096
-_TASK_BYTES = 8 << 20
+_TASK_BYTES = 16 << 20
 _CACHED_ROWS = 1024
 
 _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "scan")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Codes, Pixels
-from ..indexing.reading import cached_view, encode
+from ..indexing.reading import cached_encoder, cached_view, encode
 from ..media.kinds import SIDE, Facts, is_video
 from ..views import View
 from ..workers import send
@@ -41,7 +41,10 @@ def encode_example(example: Example, view_folders: Sequence[Path]) -> dict[str, 
         frames = sample_frames(example.path, MOST_FRAMES, heartbeat=send)
         codes = [_encode(frame.pixels, views) for frame in frames]
     else:
-        codes = [_encode(_decode(example, SIDE)[0], views)]
+        decoding = _threads.submit(_decode, example, SIDE)
+        for view in views:  # In a new process, this takes as long.
+            cached_encoder(view.folder).runner(view.name)
+        codes = [_encode(decoding.result()[0], views)]
     return {view.name: np.stack([each[view.name] for each in codes]) for view in views}
 
 

@@ -18,8 +18,12 @@ def _popcount(_context: Any, word: Any) -> Any:
 def count_differing_bits(
     codes: NDArray[np.uint64], query: NDArray[np.uint64], out: NDArray[np.uint16]
 ) -> None:
-    for row in range(codes.shape[0]):
-        count = np.uint64(0)
+    # Two halves side by side: one stream of reads leaves a fifth of the memory's speed unused.
+    half = (len(codes) + 1) // 2
+    for first in range(half):
+        second = min(first + half, len(codes) - 1)
+        first_count = second_count = np.uint64(0)
         for word in range(codes.shape[1]):
-            count += _popcount(codes[row, word] ^ query[word])
-        out[row] = count
+            first_count += _popcount(codes[first, word] ^ query[word])
+            second_count += _popcount(codes[second, word] ^ query[word])
+        out[first], out[second] = first_count, second_count

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,10 @@ from .selection import Rarity, smallest
 from .snapshot import Snapshot
 from .voting import vote
 
-_ITEM_FIELDS = [field.name for field in dataclasses.fields(Item)]
+_item_fields = attrgetter(*(field.name for field in dataclasses.fields(Item)))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Hit(Item):
     distance: float
     distances: dict[str, float]
@@ -168,7 +169,7 @@ class Ranking:
             index = index_of[item.row]
             hits.append(
                 Hit(  # type: ignore[call-arg]
-                    *[getattr(item, name) for name in _ITEM_FIELDS],
+                    *_item_fields(item),
                     fused[index],
                     {view: values[index] for view, has, values, _ in columns if has[index]},
                     {view: rarity[index] for view, has, _, rarity in columns if has[index]},

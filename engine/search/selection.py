@@ -16,8 +16,10 @@ def smallest(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
     stride = max(1, int((len(values) / count) ** 0.5))
     sample = values[::stride][allowed[::stride]]
     if len(sample) >= count:
-        allowed = allowed & (values <= np.partition(sample, count - 1)[count - 1])
-    positions = np.flatnonzero(allowed)
+        positions = np.flatnonzero(values <= np.partition(sample, count - 1)[count - 1])
+        positions = positions[allowed[positions]]
+    else:
+        positions = np.flatnonzero(allowed)
     candidates = values[positions]
     if len(positions) > count:
         keep = candidates <= np.partition(candidates, count - 1)[count - 1]

@@ -58,10 +58,13 @@ class Snapshot:
         """The stored codes of `rows`, in their order. KeyError if one lacks the view."""
         rows = np.asarray(rows)
         result, found = None, 0
+        lowest, highest = (rows.min(), rows.max()) if len(rows) else (0, -1)
         for shard, (held, codes) in self._shards.items():
-            if shard.view == view:
-                if result is None:
-                    result = np.empty((len(rows), codes.shape[1]), codes.dtype)
+            if shard.view != view:
+                continue
+            if result is None:
+                result = np.empty((len(rows), codes.shape[1]), codes.dtype)
+            if held[0] <= highest and lowest <= held[-1]:
                 near = np.flatnonzero((rows >= held[0]) & (rows <= held[-1]))
                 positions = np.searchsorted(held, rows[near])
                 here = held[positions] == rows[near]

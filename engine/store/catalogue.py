@@ -1,9 +1,10 @@
-"""Reading the catalogue. Each call has a connection of its own, so any thread may call."""
+"""Reading the catalogue. Any thread may call."""
 
 import calendar
 import datetime
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -15,7 +16,7 @@ import numpy as np
 from ..arrays import Ids
 from ..disk import StrPath
 from . import paths
-from .database import connect
+from .database import Reader, connect
 from .records import Item, Skipped, Stamp
 from .schema import CATALOGUE_FILE, FRAME_BITS, THUMBNAILS_FILE, row_span
 from .shards import Shard
@@ -41,7 +42,10 @@ class KnownFile(NamedTuple):
 def select_ids(connection: sqlite3.Connection, query: str, values: Sequence[object] = ()) -> Ids:
     """The `id` column of a query, with no Python object for each one."""
     (text,) = connection.execute(f"SELECT group_concat(id) FROM ({query})", values).fetchone()
-    return np.fromstring(text or "", np.int64, sep=",")
+    # In pieces, since parsing a million at once would keep other threads waiting.
+    pieces = re.finditer(r".{1,100000}\d*,?", text or "")
+    parsed = (np.fromstring(piece[0].strip(","), np.int64, sep=",") for piece in pieces)
+    return np.concatenate([np.empty(0, np.int64), *parsed])
 
 
 def as_json(ids: Iterable[int]) -> str:
@@ -52,13 +56,14 @@ def as_json(ids: Iterable[int]) -> str:
 class Catalogue:
     def __init__(self, library: Path) -> None:
         self.library = library
+        self._reader = Reader(library / CATALOGUE_FILE)
+        self._all = self._reader.all
+
+    def close(self) -> None:
+        self._reader.close()
 
     def connect(self) -> AbstractContextManager[sqlite3.Connection]:
         return connect(self.library / CATALOGUE_FILE)
-
-    def _all(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        with self.connect() as connection:
-            return connection.execute(query, values).fetchall()
 
     def generation(self) -> int:
         return int(self._all("SELECT generation FROM state")[0][0])

@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..disk import write_atomically
 from ..errors import WhyalikeError
@@ -19,16 +20,45 @@ def uri(path: Path) -> str:
     return f"{path.as_uri()}?mode=rw"
 
 
+def _open(path: Path) -> sqlite3.Connection:
+    """The journal stays in its default mode: unlike WAL, it suits read-only and network drives."""
+    return sqlite3.connect(uri(path), uri=True, timeout=60, check_same_thread=False)
+
+
 @contextmanager
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection for one thread and one task.
+    """A connection for one thread and one task."""
+    with _blaming(path), closing(_open(path)) as connection:
+        yield connection
 
-    The journal stays in SQLite's default mode: unlike WAL, it can be read on read-only and
-    network drives.
-    """
+
+class Reader:
+    """Single queries, from any thread, on connections that stay open and so keep their cache."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: list[sqlite3.Connection] = []
+
+    def all(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with _blaming(self._path):
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = _open(self._path)
+            rows = connection.execute(query, values).fetchall()
+        self._idle.append(connection)
+        return rows
+
+    def close(self) -> None:
+        idle, self._idle = self._idle, []
+        for connection in idle:
+            connection.close()
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(uri(path), uri=True, timeout=60)) as connection:
-            yield connection
+        yield
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise

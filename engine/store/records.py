@@ -40,7 +40,7 @@ class Record:
     codes: dict[str, list[Codes]] = field(default_factory=dict)  # One code a row, by view.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Frozen ones take three times as long to make, and a search makes hundreds.
 class Item:
     """A picture, or one frame of a video."""
 

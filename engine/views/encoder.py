@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Codes, Floats
@@ -29,12 +30,16 @@ class Encoder:
         }
 
     def features(self, name: str, batch: NDArray[Any]) -> Floats:
+        return self.runner(name)(batch)
+
+    def runner(self, name: str) -> Runner:
+        """Opened on first use."""
         network = self._views[name].network
         if network is None:
-            return batch
+            return np.asarray
         if network.key not in self._runners:
             self._runners[network.key] = self._open(network)
-        return self._runners[network.key](batch)
+        return self._runners[network.key]
 
     def _open(self, network: Network) -> Runner:
         if self._device is None:

@@ -5,20 +5,16 @@ a machine that does nothing else.
 """
 
 import argparse
+import importlib
+import multiprocessing
+import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-import capsule_steps
-import duplicates
-import evaluation
-import formats
-import indexing
 import report
-import searching
-import stills_from_clips
-import window
 from processes import whyalike
 
 MILLION = 1_000_000
@@ -34,19 +30,26 @@ def twelve_megapixels(data):
     return min((data / "camera").iterdir(), key=distance)
 
 
+# Each part's module, which loads only when the part runs, and what to call there.
 PARTS = {
-    "indexing": indexing.run,
-    "formats": lambda data: formats.run(twelve_megapixels(data)),
-    "video": lambda data: formats.run_video(twelve_megapixels(data)),
-    "rescan": lambda _: indexing.run_rescan(),
-    "search": lambda data: searching.run(twelve_megapixels(data), MILLION),
-    "command": lambda data: searching.run_command(twelve_megapixels(data)),
-    "window": lambda data: window.run(searching.library_of(MILLION), twelve_megapixels(data)),
-    "duplicates": duplicates.run,
-    "stills": stills_from_clips.run,
-    "evaluation": evaluation.run,
-    "capsules": lambda _: capsule_steps.run(),
+    "indexing": ("indexing", lambda module, data: module.run(data)),
+    "formats": ("formats", lambda module, data: module.run(twelve_megapixels(data))),
+    "video": ("formats", lambda module, data: module.run_video(twelve_megapixels(data))),
+    "rescan": ("indexing", lambda module, _: module.run_rescan()),
+    "search": ("searching", lambda module, data: module.run(twelve_megapixels(data), MILLION)),
+    "command": ("searching", lambda module, data: module.run_command(twelve_megapixels(data))),
+    "window": ("window", lambda module, data: module.run(twelve_megapixels(data), MILLION)),
+    "duplicates": ("duplicates", lambda module, data: module.run(data)),
+    "stills": ("stills_from_clips", lambda module, data: module.run(data)),
+    "evaluation": ("evaluation", lambda module, data: module.run(data)),
+    "capsules": ("capsule_steps", lambda module, _: module.run()),
 }
+
+
+def run_part(name, data):
+    module, call = PARTS[name]
+    call(importlib.import_module(module), data)
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -55,7 +58,10 @@ if __name__ == "__main__":
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part named {unknown.pop()}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The peer runs from bytecode too.
     whyalike("models", report.WORK / "models")  # First use prepares the networks, untimed.
-    print("| Work | Measured | Target | |\n|---|---|---|---|")
+    print("| Work | Measured | Target | |\n|---|---|---|---|", flush=True)
     for part in args.parts or PARTS:
-        PARTS[part](args.data.resolve())
+        # A process for each, so that none is weighed with what another has loaded.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(run_part, part, args.data.resolve()).result()

@@ -2,11 +2,13 @@
 
 import itertools
 import shutil
+import subprocess
+import sys
 
+import big_library
 import numpy as np
 import peer
 import report
-from big_library import write_library
 from processes import megabytes, whyalike
 
 from whyalike.engine import Library
@@ -21,7 +23,8 @@ def library_of(count):
             if not any(view.outdated for view in library.views.values()):
                 return path
     shutil.rmtree(path.parent, ignore_errors=True)
-    taken = report.seconds(lambda: write_library(path, count), repeats=1)
+    command = [sys.executable, big_library.__file__, path, str(count)]
+    taken = report.seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1)
     report.at_most(f"Write a made-up library of {count:,}", taken, 120, "s")
     done.touch()
     return path

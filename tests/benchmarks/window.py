@@ -23,10 +23,12 @@ SCROLL_STEPS = 200
 INDEXED = 288
 
 
-def run(library: Path, photo: Path):
+def run(photo, count):
+    from searching import library_of
+
     from whyalike.engine.samples import write_samples
 
-    samples = report.WORK / "samples"
+    library, samples = library_of(count), report.WORK / "samples"
     write_samples(samples, INDEXED)
     with tempfile.TemporaryDirectory() as home:
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "XDG_CONFIG_HOME": home}

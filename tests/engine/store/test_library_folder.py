@@ -7,6 +7,7 @@ import pytest
 
 from support.folders import run
 from whyalike.engine import Library, WhyalikeError
+from whyalike.engine.store.catalogue import select_ids
 
 
 def contents(folder):
@@ -49,3 +50,10 @@ def test_a_read_only_library_is_searched_and_not_indexed(sample_library, samples
     found = run("search", query, "--json", "--library", path)
     assert json.loads(found.stdout)["fused"][0]["path"] == str(query)
     assert "is read-only" in run("index", samples, "--library", path).stderr
+
+
+@pytest.mark.parametrize("count", [0, 1, 90_000])
+def test_ids_are_selected_whole_however_many(count):
+    query = "WITH n(id) AS (SELECT 1 UNION ALL SELECT id + 7 FROM n) SELECT id FROM n LIMIT ?"
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert select_ids(connection, query, [count]).tolist() == list(range(1, 7 * count, 7))
