@@ -31,9 +31,12 @@ T = TypeVar("T")
 
 
 class WorkerDied(WhyalikeError):
-    def __init__(self, hung: bool) -> None:
+    def __init__(self, silent_s: float) -> None:
+        hung = silent_s > 0.9 * PATIENCE_S
         super().__init__("the decoder hung" if hung else "the decoder crashed")
-        self.hung = hung
+        # The system also kills for reasons of its own, and a watchdog that fires late was
+        # frozen along with the decoder, as in a paused virtual machine.
+        self.is_surely_the_calls_fault = hung and silent_s < 1.1 * PATIENCE_S
 
 
 class Worker:
@@ -91,7 +94,7 @@ class Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             if self._closed:
                 raise Cancelled("Stopped.") from None
-            raise WorkerDied(hung=time.monotonic() - start > 0.9 * PATIENCE_S) from None
+            raise WorkerDied(time.monotonic() - start) from None
 
     def _running(self) -> subprocess.Popen[bytes]:
         if self._process and self._process.poll() is not None:

@@ -12,7 +12,7 @@ import argparse
 import os
 from typing import Any
 
-from ..errors import WhyalikeError
+from ..errors import UnreadableFile, WhyalikeError
 from ..library import Library
 from ..search.fusion import Weights
 from ..search.query import Example, Filter, Query
@@ -52,9 +52,18 @@ def run(args: argparse.Namespace) -> None:
         raise WhyalikeError("--region and --at need a FILE.")
     if len(args.files) > 1 and (args.sheet or args.csv):
         raise WhyalikeError("--sheet and --csv hold one search: give one FILE.")
+    failures: dict[str, UnreadableFile] = {}  # A bad --like would fail alike for every FILE.
     with Library.open(args.library, create=False) as library:
         for file in args.files or [None]:
-            _search(library, file, args)
+            try:
+                _search(library, file, args)
+            except UnreadableFile as error:
+                failures[str(error)] = error
+    if failures:
+        *earlier, last = failures.values()
+        for failure in earlier:
+            say(f"whyalike: {failure}")
+        raise last
 
 
 def _search(library: Library, file: str | None, args: argparse.Namespace) -> None:

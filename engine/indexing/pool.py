@@ -127,8 +127,7 @@ class Pool:
         except Cancelled:
             raise
         except WorkerDied as death:
-            # The system may have killed the worker for reasons that are not this file's.
-            if not death.hung and not second_try:
+            if not (death.is_surely_the_calls_fault or second_try):
                 return self._read(worker, job, second_try=True)
             record.problem = str(death)
         except WhyalikeError as error:

@@ -43,7 +43,7 @@ def select_ids(connection: sqlite3.Connection, query: str, values: Sequence[obje
     """The `id` column of a query, with no Python object for each one."""
     (text,) = connection.execute(f"SELECT group_concat(id) FROM ({query})", values).fetchone()
     # In pieces, since parsing a million at once would keep other threads waiting.
-    pieces = re.finditer(r".{1,100000}\d*,?", text or "")
+    pieces = re.finditer(r".{1,4000}\d*,?", text or "")
     parsed = (np.fromstring(piece[0].strip(","), np.int64, sep=",") for piece in pieces)
     return np.concatenate([np.empty(0, np.int64), *parsed])
 

@@ -133,3 +133,11 @@ def test_version_and_completion(cli, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     run()
     assert answer.read_text().strip() == "--weights"
+
+
+def test_an_unreadable_query_does_not_stop_the_others(cli, sample_library, samples):
+    query = next(samples.iterdir())
+    outcome = cli("search", "gone.jpg", query, "--json", "--library", sample_library)
+    assert json.loads(outcome.out)["query"] == str(query)
+    assert (outcome.code, outcome.err.count("\n")) == (1, 1)
+    assert "gone.jpg" in outcome.err

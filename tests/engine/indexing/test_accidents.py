@@ -122,6 +122,25 @@ def test_a_decoder_that_crashes_or_hangs_costs_its_file(library, photos, tmp_pat
     assert library.index(photos).skipped == report.skipped
 
 
+FROZEN_ONCE = """
+import os, signal, subprocess, sys, time
+def freeze(event, arguments):
+    if event == "open" and "a.jpg" in str(arguments[0]) and not os.path.exists(__file__ + "~"):
+        os.mkdir(__file__ + "~")
+        subprocess.Popen(["sh", "-c", f"sleep 4; kill -CONT {os.getpid()}"])
+        os.kill(os.getpid(), signal.SIGSTOP)
+        time.sleep(1)
+sys.addaudithook(freeze)
+"""
+
+
+def test_a_frozen_machine_is_not_taken_for_a_hung_decoder(library, photos, tmp_path, monkeypatch):
+    in_every_process(monkeypatch, tmp_path, FROZEN_ONCE)
+    monkeypatch.setattr(workers, "PATIENCE_S", 3)
+    assert counts(library.index(photos)) == {"added": 4}
+    assert (tmp_path / "sitecustomize.py~").exists()
+
+
 def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli):
     folder, expected = many
     control, paused = Control(), threading.Event()
