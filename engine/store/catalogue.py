@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -42,10 +43,11 @@ class KnownFile(NamedTuple):
 def select_ids(connection: sqlite3.Connection, query: str, values: Sequence[object] = ()) -> Ids:
     """The `id` column of a query, with no Python object for each one."""
     (text,) = connection.execute(f"SELECT group_concat(id) FROM ({query})", values).fetchone()
-    # In pieces, since parsing a million at once would keep other threads waiting.
-    pieces = re.finditer(r".{1,4000}\d*,?", text or "")
-    parsed = (np.fromstring(piece[0].strip(","), np.int64, sep=",") for piece in pieces)
-    return np.concatenate([np.empty(0, np.int64), *parsed])
+    parsed = [np.empty(0, np.int64)]
+    for piece in re.finditer(r".{1,4000}\d*,?", text or ""):
+        parsed.append(np.fromstring(piece[0].strip(","), np.int64, sep=","))
+        time.sleep(0)  # Parsing holds the interpreter, which a window needs to paint.
+    return np.concatenate(parsed)
 
 
 def as_json(ids: Iterable[int]) -> str:

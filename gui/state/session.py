@@ -1,5 +1,6 @@
 """One open library, and all that the window knows about it."""
 
+import gc
 from collections.abc import Callable, Sequence
 
 from whyalike.engine import Example, Library, Query
@@ -57,7 +58,7 @@ class Session:
         self.collection.refresh()
         self.indexing.watch()
         if not contents.is_empty:
-            self._chores.submit(library.warm_up)
+            self._warm_up()
         if contents.info.folders:
             self.indexing.rescan()
 
@@ -148,10 +149,15 @@ class Session:
         }
         self.background.stop()
         self.indexing.stop()
+        gc.unfreeze()  # Or this session, and the codes that it holds, would never be freed.
 
     def close(self) -> None:
         self.library.close()
         self.background.join()
+
+    def _warm_up(self) -> None:
+        # It loads Numba, and a full collection over all of that would stall the window.
+        self._chores.submit(self.library.warm_up, lambda _: gc.freeze())
 
     def _restored_weights(self) -> dict[str, float]:
         """Where the sliders were left, unless the library has had a new default since."""
@@ -174,7 +180,7 @@ class Session:
         now = self.contents
         self.mix.fit_views(now.default_weights)
         if before.is_empty and not now.is_empty:
-            self._chores.submit(self.library.warm_up)
+            self._warm_up()
         if (now.generation, now.info.folders) != (before.generation, before.info.folders):
             self.collection.refresh()
             self.copies.drop_deleted()

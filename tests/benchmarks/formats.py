@@ -128,6 +128,6 @@ def run_video(photo):
         work = f"Index ten minutes of 1080p H.264, a key frame {name}"
         report.faster_than(work, ours, "real time", 600, 10)
         floor = report.seconds(lambda p=path, s=skipped: decode_frames(p, s), 1) + 600 * networks
-        report.within("… against its parts", ours, "decoder and networks", floor, 1.3)
+        report.within("… against its parts in turn", ours, "decoder, then networks", floor, 1.3)
     _, short = weigh_whyalike("index", film(photo, 1, 250).parent, "--library", fresh_library())
     report.at_most("… memory, beyond that for one minute", megabytes - short, 50, "MB")

@@ -151,8 +151,13 @@ def test_a_picture_dropped_on_a_header_is_for_that_view_alone(user, samples, que
 def test_the_querys_palette_can_be_edited_or_a_new_one_picked(user):
     bar = user.page.query.palette_bar
     taken = bar.colours
-    assert 1 < len(taken) <= 5
-    remove = bar.swatches[0].menu().actions()[-1]
+    change, *_ = bar.swatches[0].menu().actions()
+    change.trigger()
+    user.dialog(QColorDialog).setCurrentColor(QColor("#b02020"))
+    user.dialog(QColorDialog).accept()
+    user.wait()
+    assert user.session.search.query.palette == ("#b02020", *taken[1:])
+    *_, remove = bar.swatches[0].menu().actions()
     remove.trigger()
     user.wait()
     assert user.session.search.query.palette == taken[1:]
