@@ -82,6 +82,7 @@ class LanesPanel(QScrollArea):
         self.setWidget(inside)
         self._add(FUSED, FusedHeader(session, menus))
         follow(self, self._match_views, session.overview.changed, session.preferences.changed)
+        listen(self, session.search.answered, self._share_width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_width()
@@ -105,9 +106,15 @@ class LanesPanel(QScrollArea):
         self._share_width()
 
     def _share_width(self) -> None:
-        """The views' lanes are equal to the pixel, so that their lines of tiles stay level."""
-        shown = [lane for name, lane in self.lanes.items() if name != FUSED and not lane.isHidden()]
-        width = max(int(self.width() / (len(shown) + _FUSED_SCALE)), _NARROWEST)
-        for lane in shown:
-            lane.setFixedWidth(width)
+        """The views' lanes are equal to the pixel, so that their lines of tiles stay level.
+
+        Those that the query asks nothing of keep only room to take a drop.
+        """
+        ranking = self._session.search.ranking
+        shown = [name for name, lane in self.lanes.items() if name != FUSED and not lane.isHidden()]
+        idle = [name for name in shown if ranking and name not in ranking.views]
+        room = self.width() - len(idle) * _NARROWEST
+        width = max(int(room / (len(shown) - len(idle) + _FUSED_SCALE)), _NARROWEST)
+        for name in shown:
+            self.lanes[name].setFixedWidth(_NARROWEST if name in idle else width)
         self.lanes[FUSED].setMinimumWidth(int(_NARROWEST * _FUSED_SCALE))

@@ -23,7 +23,7 @@ class ViewHeader(LaneHeader):
         super().__init__()
         self._session, self._view = session, view
         name = session.contents.labels[view]
-        title = Line(name, "heading")
+        title = Line(name, "heading", shorter=name.partition(" (")[0])
         title.setToolTip(tooltip(name))
         self.share = label(role="dim")
         self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -126,17 +126,19 @@ class Gauge(QProgressBar):
 class Line(QLabel):
     """One line that is cut short where it does not fit. A new text moves no other widget."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", shorter: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self._shorter = shorter
         self.setProperty("role", role)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         policy.setHorizontalStretch(1)
         self.setSizePolicy(policy)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideMiddle, self.width()
-        )
+        metrics, text = self.fontMetrics(), self.text()
+        if metrics.horizontalAdvance(text) > self.width():
+            text = self._shorter or text
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

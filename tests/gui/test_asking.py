@@ -175,6 +175,7 @@ def test_the_querys_palette_can_be_edited_or_a_new_one_picked(user):
     assert asked(user) == "Palette" and not bar.add.isEnabled()
     assert "ocean" in names(user.hits())[0]
     assert user.hits("edges") == [] and "asks nothing" in user.lane("edges").note.text()
+    assert user.lane("edges").width() < user.lane("colour").width() / 2
     assert not user.lane("edges").header.slider.isEnabled()
 
 
