@@ -153,16 +153,13 @@ class Ranking:
             for view, d in scan.distances.items()
         }
         fused = fuse(at_nearest, weights, np.float64).mean(axis=0).tolist()
-        steps = {view: d.steps.mean(axis=0) for view, d in at_nearest.items()}
-        columns = [
-            (
-                view,
-                (mean != MISSING).tolist(),
-                (mean * at_nearest[view].step).tolist(),
-                scan.rarity(view).of(mean).tolist(),
-            )
-            for view, mean in steps.items()
-        ]
+        distances: list[dict[str, float]] = [{} for _ in fused]
+        closeness: list[dict[str, float]] = [{} for _ in fused]
+        for view, nearby in at_nearest.items():
+            steps = nearby.steps.mean(axis=0)
+            values, rarities = (steps * nearby.step).tolist(), scan.rarity(view).of(steps).tolist()
+            for index in np.flatnonzero(steps != MISSING).tolist():
+                distances[index][view], closeness[index][view] = values[index], rarities[index]
         index_of = {row: index for index, row in enumerate(scan.snapshot.rows[shown].tolist())}
         hits = []
         for item in scan.items(index_of):
@@ -171,8 +168,8 @@ class Ranking:
                 Hit(  # type: ignore[call-arg]
                     *_item_fields(item),
                     fused[index],
-                    {view: values[index] for view, has, values, _ in columns if has[index]},
-                    {view: rarity[index] for view, has, _, rarity in columns if has[index]},
+                    distances[index],
+                    closeness[index],
                     None if votes is None else int(votes[index]),
                 )
             )

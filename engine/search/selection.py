@@ -8,18 +8,12 @@ from numpy.typing import NDArray
 from ..arrays import Ids, Mask
 
 _MOST_TIES = 256
+_SAMPLE = 8192
 
 
 def smallest(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
     """Positions of the `count` smallest allowed values, ascending, then ties with the last."""
-    # A sample's count-th value bounds the true one, so one quick pass leaves few to sort.
-    stride = max(1, int((len(values) / count) ** 0.5))
-    sample = values[::stride][allowed[::stride]]
-    if len(sample) >= count:
-        positions = np.flatnonzero(values <= np.partition(sample, count - 1)[count - 1])
-        positions = positions[allowed[positions]]
-    else:
-        positions = np.flatnonzero(allowed)
+    positions = _few_below_a_bound(values, count, allowed)
     candidates = values[positions]
     if len(positions) > count:
         keep = candidates <= np.partition(candidates, count - 1)[count - 1]
@@ -27,15 +21,28 @@ def smallest(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
     return positions[np.argsort(candidates, kind="stable")[: count + _MOST_TIES]]
 
 
+def _few_below_a_bound(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
+    """At least the `count` smallest, and not many more, in one quick pass as a rule."""
+    stride = max(1, len(values) // _SAMPLE)
+    sample = values[::stride][allowed[::stride]]
+    # The first place nearly always bounds enough of the whole, and the second must.
+    for place in (2 * count // stride + 4, count):
+        if place < len(sample):
+            positions = np.flatnonzero(values <= np.partition(sample, place)[place])
+            positions = positions[allowed[positions]]
+            if len(positions) >= count:
+                return positions
+    return np.flatnonzero(allowed)
+
+
 class Rarity:
     """How rare so small a value is: 1 for the smallest, 0 for the largest, by the log of rank."""
 
     _EXACT = 256
-    _SAMPLE = 8192
 
     def __init__(self, values: NDArray[Any], allowed: Mask) -> None:
         self._count = max(int(np.count_nonzero(allowed)), 2)
-        self._stride = max(1, len(values) // self._SAMPLE)
+        self._stride = max(1, len(values) // _SAMPLE)
         self._lowest = values[smallest(values, self._EXACT, allowed)]
         self._sample = np.sort(values[:: self._stride][allowed[:: self._stride]])
 
