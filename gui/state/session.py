@@ -50,15 +50,15 @@ class Session:
         self._chores = background.worker("chores")
         self._first_query: Query | None = None
         self._ticks = 0
+        self._is_warm = False
 
         self.overview.changed.connect(self._follow_library)
         self.indexing.finished.connect(self.overview.refresh)
         self.search.changed.connect(lambda: self.collection.narrow(self.search.filter))
         preferences.changed.connect(self.lanes.update)
+        self.collection.changed.connect(self._warm_up)
         self.collection.refresh()
         self.indexing.watch()
-        if not contents.is_empty:
-            self._warm_up()
         if contents.info.folders:
             self.indexing.rescan()
 
@@ -156,8 +156,11 @@ class Session:
         self.background.join()
 
     def _warm_up(self) -> None:
-        # It loads Numba, and a full collection over all of that would stall the window.
-        self._chores.submit(self.library.warm_up, lambda _: gc.freeze())
+        """Once the first pictures are on show, so as not to hold them up."""
+        if not self._is_warm and len(self.collection) and self.collection[0]:
+            self._is_warm = True
+            # It loads Numba, and a full collection over all of that would stall the window.
+            self._chores.submit(self.library.warm_up, lambda _: gc.freeze())
 
     def _restored_weights(self) -> dict[str, float]:
         """Where the sliders were left, unless the library has had a new default since."""
@@ -179,8 +182,6 @@ class Session:
     def _follow_library(self, before: Contents) -> None:
         now = self.contents
         self.mix.fit_views(now.default_weights)
-        if before.is_empty and not now.is_empty:
-            self._warm_up()
         if (now.generation, now.info.folders) != (before.generation, before.info.folders):
             self.collection.refresh()
             self.copies.drop_deleted()
