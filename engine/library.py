@@ -158,7 +158,7 @@ class Library:
         return {name: self._load_view(root / folder) for name, folder, _ in self._catalogue.views()}
 
     def info(self) -> Info:
-        offline = followed.offline_directories(self._catalogue)
+        offline = self._searcher.look_for_offline()
         roots = dict.fromkeys([*self._catalogue.folders(), *offline])
         folders = [Folder(paths.shown(root), root not in offline) for root in roots]
         pictures, videos = self._catalogue.counts()

@@ -30,6 +30,7 @@ class Searcher:
         self.reader = ExampleReader(catalogue, lambda file: self.items(catalogue.rows_of(file)))
         self._loading = threading.Lock()
         self._loaded: tuple[Snapshot, Sieve] | None = None
+        self._looking = threading.Lock()
         self._offline: tuple[bytes, ...] = ()
         self._offline_until = 0.0
 
@@ -48,10 +49,16 @@ class Searcher:
                 self._loaded = snapshot, Sieve(self._catalogue, snapshot)
             return self._loaded
 
-    def items(self, rows: Iterable[int]) -> list[Item]:
-        if time.monotonic() > self._offline_until:
+    def look_for_offline(self) -> tuple[bytes, ...]:
+        """Items that are read afterwards agree with the answer."""
+        with self._looking:
             self._offline = offline_directories(self._catalogue)
             self._offline_until = time.monotonic() + _RECHECK_OFFLINE_S
+            return self._offline
+
+    def items(self, rows: Iterable[int]) -> list[Item]:
+        if time.monotonic() > self._offline_until:
+            self.look_for_offline()
         return self._catalogue.items(rows, self._offline)
 
     def collection(self, within: Filter) -> Ids:

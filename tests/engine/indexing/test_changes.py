@@ -174,3 +174,12 @@ def test_watching_notices_a_new_file(library, photos, name):
     noticed = any(library.index().added for _ in library.watch(stop))
     timers[1].cancel()
     assert noticed
+
+
+def test_items_are_offline_as_soon_as_info_says_so(library, photos):
+    library.index(photos)
+    rows = library.collection()
+    assert library.items(rows)[0].online
+    photos.rename(photos.with_name("away"))
+    assert not library.info().folders[0].online
+    assert not library.items(rows)[0].online
