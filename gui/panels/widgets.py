@@ -135,12 +135,14 @@ class Line(QLabel):
         self.setSizePolicy(policy)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, text = self.fontMetrics(), self.text()
-        if metrics.horizontalAdvance(text) > self.width():
-            text = self._shorter or text
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
+        text = self._fitted(self.text())
+        if self._shorter and text != self.text():
+            text = self._fitted(self._shorter)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+    def _fitted(self, text: str) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
 
 
 class IconButton(QToolButton):
