@@ -18,7 +18,11 @@ def refuse(*args, **options):
     ("driver", "installed", "cause"),
     [
         (False, True, "no NVIDIA GPU was found$"),
-        (True, False, "needs PyTorch, which comes with the pip install"),
+        (
+            True,
+            False,
+            "needs PyTorch, which comes with the pip install and not with the desktop app$",
+        ),
         (True, True, r"\(no kernel image is available\)$"),
     ],
 )

@@ -5,6 +5,7 @@ import torch
 from torch.nn import functional
 
 from support import direct_capsules
+from whyalike.engine.networks import capsnet_em
 from whyalike.engine.networks.alexnet import LocalResponseNorm
 from whyalike.engine.networks.capsnet_dr import CapsNetDR, margin_loss
 from whyalike.engine.networks.capsnet_em import CapsNetEM, spread_loss
@@ -21,7 +22,7 @@ def assert_near(actual, expected, share):
     assert (actual - expected).norm() <= share * expected.norm()
 
 
-def assert_same_step(network, direct, inputs):
+def assert_same_step(network, direct, inputs, share=1e-6):
     labels = torch.arange(len(inputs)) % 3
     results = []
     for verdict in (network(inputs), direct(network, inputs)):
@@ -29,7 +30,7 @@ def assert_same_step(network, direct, inputs):
         gradients = torch.autograd.grad(loss, list(network.parameters()))
         results.append([verdict.features, verdict.scores, *gradients])
     for fast, plain in zip(*results, strict=True):
-        assert_near(fast, plain, 1e-4)  # The guards against zero round differently.
+        assert_near(fast, plain, share)
 
 
 def test_capsnet_dr_equals_the_direct_transcription():
@@ -41,13 +42,19 @@ def test_capsnet_dr_equals_the_direct_transcription():
 
 
 @pytest.mark.parametrize(("first_stride", "pictures"), [(1, 1), (2, 3)])
-def test_capsnet_em_equals_the_direct_transcription(first_stride, pictures):
+@pytest.mark.parametrize(("tiny", "share"), [(1e-12, 1e-6), (capsnet_em.TINY, 1e-4)])
+def test_capsnet_em_equals_the_direct_transcription(
+    first_stride, pictures, tiny, share, monkeypatch
+):
+    """The guard against dividing by zero enters the two forms differently."""
+    for module in (capsnet_em, direct_capsules):
+        monkeypatch.setattr(module, "TINY", tiny)
     network = CapsNetEM(channels=3, classes=4, first_stride=first_stride).double()
     for layer in (network.first, network.second, network.last):
         torch.nn.init.normal_(layer.beta_a, std=0.3)
         torch.nn.init.normal_(layer.beta_u, std=0.3)
     inputs = torch.randn(pictures, 3, 28, 28).double()
-    assert_same_step(network, direct_capsules.capsnet_em, inputs)
+    assert_same_step(network, direct_capsules.capsnet_em, inputs, share)
 
 
 @pytest.mark.parametrize("network", [CapsNetDR, CapsNetEM])
