@@ -3,7 +3,7 @@
     python packaging/fit_constants.py DATA [--view NAME]...
 
 It reads the photos in DATA/generic, which are never used for scoring, and draws the rest.
-All randomness is seeded. Afterwards raise the `version` of each view that was fitted.
+All randomness is seeded. Released views keep their constants: fit new ones under a new name.
 """
 
 import argparse

@@ -21,10 +21,15 @@ def smallest(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
     return positions[np.argsort(candidates, kind="stable")[: count + _MOST_TIES]]
 
 
+def _sampled(values: NDArray[Any], allowed: Mask) -> tuple[int, NDArray[Any]]:
+    """A stride, and the allowed values at every such step."""
+    stride = max(1, len(values) // _SAMPLE)
+    return stride, values[::stride][allowed[::stride]]
+
+
 def _few_below_a_bound(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
     """At least the `count` smallest, and not many more, in one quick pass as a rule."""
-    stride = max(1, len(values) // _SAMPLE)
-    sample = values[::stride][allowed[::stride]]
+    stride, sample = _sampled(values, allowed)
     # The first place nearly always bounds enough of the whole, and the second must.
     for place in (2 * count // stride + 4, count):
         if place < len(sample):
@@ -42,9 +47,9 @@ class Rarity:
 
     def __init__(self, values: NDArray[Any], allowed: Mask) -> None:
         self._count = max(int(np.count_nonzero(allowed)), 2)
-        self._stride = max(1, len(values) // _SAMPLE)
+        self._stride, sample = _sampled(values, allowed)
         self._lowest = values[smallest(values, self._EXACT, allowed)]
-        self._sample = np.sort(values[:: self._stride][allowed[:: self._stride]])
+        self._sample = np.sort(sample)
 
     def of(self, values: NDArray[Any]) -> NDArray[np.float64]:
         below = np.searchsorted(self._lowest, values)

@@ -137,13 +137,11 @@ class Bench:
         return max(after - before for before, after in pairwise(beats))
 
     def memory_mb(self):
-        import psutil
+        from processes import megabytes
 
-        processes = [psutil.Process(), *psutil.Process().children()]
-        used = sum(getattr(one := p.memory_full_info(), "pss", one.uss) for p in processes)
         info = self.session.contents.info
         codes = info.pictures * sum(view.width * view.dtype.itemsize for view in info.views)
-        return (used - codes) / 1e6
+        return megabytes() - codes / 1e6
 
 
 def measure(library, photo, samples, scratch):
