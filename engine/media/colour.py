@@ -2,9 +2,10 @@
 
 import io
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ..arrays import Floats
@@ -12,13 +13,14 @@ from ..arrays import Floats
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
-# Video, HEIC and AVIF name their colour space by the code points of ITU-T H.273.
-_BT2020, _DISPLAY_P3, _ADOBE = 9, 12, -1  # Adobe's primaries have no code point.
-_GAMMA_22, _PQ, _HLG = 4, 16, 18
+# Video, HEIC, AVIF and PNG name their colour space by the code points of ITU-T H.273.
+BT2020, _CINEMA_P3, _DISPLAY_P3, _ADOBE = 9, 11, 12, -1  # Adobe's primaries have no code point.
+_GAMMA_22, _LINEAR, _PQ, _HLG = 4, 8, 16, 18
 SRGB = 1, 13
 ADOBE_RGB = _ADOBE, _GAMMA_22
 _TO_SRGB_PRIMARIES = {
-    _BT2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
+    _CINEMA_P3: ((1.1575, -0.155, -0.0025), (-0.0415, 1.0456, -0.0041), (-0.018, -0.0786, 1.0966)),
+    BT2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
     _DISPLAY_P3: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
     _ADOBE: ((1.3984, -0.3984, 0), (0, 1, 0), (0, -0.0429, 1.0429)),
 }
@@ -59,7 +61,7 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
 
 def from_code_points(image: Image.Image, primaries: int, transfer: int) -> Image.Image:
     """Wide-gamut and HDR RGB to sRGB. Ordinary video is close enough to sRGB as it is."""
-    if primaries not in _TO_SRGB_PRIMARIES and transfer not in (_PQ, _HLG):
+    if primaries not in _TO_SRGB_PRIMARIES and transfer not in (_LINEAR, _PQ, _HLG):
         return image
     light = _light_levels(transfer)[np.asarray(image)]
     if primaries in _TO_SRGB_PRIMARIES:
@@ -67,13 +69,14 @@ def from_code_points(image: Image.Image, primaries: int, transfer: int) -> Image
     if transfer in (_PQ, _HLG):
         excess = np.maximum(light - _KNEE, 0)
         light += (1 - _KNEE) * np.tanh(excess / (1 - _KNEE)) - excess
-    return Image.fromarray(np.rint(_srgb_curve(light) * 255).astype(np.uint8))
+    return Image.fromarray(from_linear_light(light))
 
 
-def _srgb_curve(light: Floats) -> Floats:
-    """Linear light to sRGB's signal, both 0 to 1."""
-    light = light.clip(0, 1)
-    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+def from_linear_light(light: NDArray[Any]) -> NDArray[np.uint8]:
+    """Light of any shape, where white is 1, to sRGB's 8-bit levels."""
+    light = np.fmin(np.fmax(light, 0), 1)  # Unlike `clip`, these turn NaN into black.
+    signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(np.rint(signal * 255), np.uint8)
 
 
 def _light_levels(transfer: int) -> Floats:
@@ -86,6 +89,8 @@ def _light_levels(transfer: int) -> Floats:
     elif transfer == _HLG:
         bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         light = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2 / _PAPER_WHITE_NITS
+    elif transfer == _LINEAR:
+        light = signal
     elif transfer == _GAMMA_22:
         light = signal**2.2
     else:

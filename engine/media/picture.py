@@ -15,12 +15,13 @@ from PIL import Image
 from ..arrays import Pixels
 from ..disk import StrPath
 from ..errors import UnreadableFile, WhyalikeError
-from .decoders import common, jpeg, jxl, raw
+from .decoders import avif, common, ffmpeg, jpeg, jxl, png, psd, raw
 from .decoders.decoded import Decoded
 from .files import open_regular
 from .formats import HEAD_BYTES, picture_format, why_no_picture
 from .framing import Request
 from .kinds import MAX_PIXELS, RAW_SUFFIXES, SIDE, Facts, Region, suffix
+from .metadata import Metadata
 
 _DECODERS: dict[str, Callable[[BinaryIO, Request], Decoded]] = {
     "JPEG": jpeg.decode,
@@ -29,7 +30,25 @@ _DECODERS: dict[str, Callable[[BinaryIO, Request], Decoded]] = {
     "HEIC": common.decode_heic,
     "JPEG 2000": common.decode_jpeg_2000,
     "JPEG XL": jxl.decode,
-    "PSD": common.decode_psd,
+    "PSD": psd.decode,
+    "PNG": png.decode,
+    "AVIF": avif.decode,
+    "GIF": common.decode_gif,
+    **{name: partial(ffmpeg.decode, name) for name in ffmpeg.CODECS},
+}
+# Each gives the metadata that the format's decoder gives. Other formats hold no date.
+_HEADER_READERS: dict[str, Callable[[BinaryIO], Metadata]] = {
+    "JPEG": jpeg.read_header,
+    "RAW": raw.read_header,
+    "TIFF": common.read_tiff_header,
+    "HEIC": common.read_heic_header,
+    "JPEG 2000": partial(common.read_header, "JPEG 2000"),
+    "JPEG XL": jxl.read_header,
+    "PSD": psd.read_header,
+    "PNG": png.read_header,
+    "AVIF": avif.read_header,
+    "GIF": common.read_gif_header,
+    "WebP": partial(common.read_header, "WebP"),
 }
 _TALKATIVE = ("RAW", "TIFF", "JPEG XL")  # Their libraries print straight to the terminal.
 _stderr_lock = threading.Lock()
@@ -48,22 +67,36 @@ def decode_picture(
 
     Bad content raises `UnreadableFile`. An `OSError` is about the file itself, and may pass.
     """
+    with _opened(source) as (name, file):
+        decode = _DECODERS.get(name, partial(common.decode, name))
+        decoded = decode(file, Request(side, region))
+        return Picture(decoded.pixels(), Facts(*decoded.framing.upright, decoded.metadata.taken))
+
+
+def date_in_picture(path: StrPath) -> float | None:
+    """What `decode_picture` gives as `taken`, from the headers alone. It fails in the same ways."""
+    with _opened(path) as (name, file):
+        return _HEADER_READERS[name](file).taken if name in _HEADER_READERS else None
+
+
+@contextmanager
+def _opened(source: StrPath | bytes) -> Iterator[tuple[str, BinaryIO]]:
+    """The format's name and the file. Whatever its decoder raises becomes a plain reason."""
     with io.BytesIO(source) if isinstance(source, bytes) else open_regular(source) as file:
-        name = _identify(file, not isinstance(source, bytes) and suffix(source) in RAW_SUFFIXES)
+        name = _identify(file, "" if isinstance(source, bytes) else suffix(source))
         file.seek(0)
         with _plain_reasons(name), _muted_stderr() if name in _TALKATIVE else nullcontext():
-            decode = _DECODERS.get(name, partial(common.decode, name))
-            decoded = decode(file, Request(side, region))
-            return Picture(
-                decoded.pixels(), Facts(*decoded.framing.upright, decoded.metadata.taken)
-            )
+            yield name, file
 
 
-def _identify(file: BinaryIO, is_named_raw: bool) -> str:
+def _identify(file: BinaryIO, ending: str) -> str:
+    is_named_raw = ending in RAW_SUFFIXES
     head = file.read(HEAD_BYTES)
     name = picture_format(head)
     if (is_named_raw and name in (None, "TIFF")) or (name == "TIFF" and raw.is_raw_tiff(file)):
         return "RAW"
+    if name is None and ending == ".tga" and head[1:2] in (b"\0", b"\1"):
+        return "TGA"  # It has no mark, and some writers leave rubbish in its unused fields.
     if name is None:
         raise UnreadableFile(why_no_picture(head) if head else "the file is empty")
     return name

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import zlib
 
 import numpy as np
 import tifffile
@@ -91,3 +92,24 @@ def write_dng(path, sensor, preview=None, orientation=1, taken="2019:07:14 10:30
             dng.pages[0].tags["Compression"].overwrite(7)
             dng.pages[0].tags["PhotometricInterpretation"].overwrite(6)
     return path
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def png_with(image, early=b"", late=b""):
+    """With more chunks before and after its pixels."""
+    plain = encoded(image, "PNG")
+    return plain[:33] + early + plain[33:-12] + late + plain[-12:]
+
+
+def xmp(properties):
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description xmlns:exif="http://ns.adobe.com/exif/1.0/"'
+        ' xmlns:ps="http://ns.adobe.com/photoshop/1.0/" xmlns:xmp="http://ns.adobe.com/xap/1.0/">'
+        + "".join(f"<{name}>{value}</{name}>" for name, value in properties.items())
+        + "</rdf:Description></rdf:RDF></x:xmpmeta>"
+    ).encode()

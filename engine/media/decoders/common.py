@@ -1,16 +1,15 @@
 """The formats whose headers Pillow reads, each by its quickest way."""
 
-import io
 import warnings
 from importlib import import_module
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, ImageFile
 
-from ...errors import UnreadableFile
 from ..framing import Request
-from ..kinds import MAX_PIXELS, SIDE, check_size
-from ..metadata import Metadata, read_metadata
+from ..kinds import MAX_PIXELS, SIDE
+from ..metadata import Metadata, metadata_from, read_metadata, tiff_tags
+from ..xmp import date_in_embedded_xmp
 from . import vips
 from .decoded import Decoded
 
@@ -21,48 +20,90 @@ warnings.filterwarnings("ignore", module=r"PIL\.|pillow_")
 # An embedded preview may fall this far short of the size asked for: iPhones write 320 x 240.
 PREVIEW_SHARE = 7 / 8
 
-_PLUGINS = {
+_PLUGINS = {  # Pillow's own names.
     "AVIF": "Avif",
+    "BLP": "Blp",
     "BMP": "Bmp",
+    "CUR": "Cur",
+    "DCX": "Dcx",
+    "DDS": "Dds",
+    "DIB": "Dib",
+    "FLIC": "Fli",
+    "FTEX": "Ftex",
     "GIF": "Gif",
+    "GIMP brush": "Gbr",
+    "ICNS": "Icns",
     "ICO": "Ico",
     "JPEG 2000": "Jpeg2K",
-    "PNG": "Png",
+    "MSP": "Msp",
+    "PCX": "Pcx",
+    "Pixar": "Pixar",
     "PNM": "Ppm",
     "PSD": "Psd",
     "QOI": "Qoi",
+    "SGI": "Sgi",
+    "Sun raster": "Sun",
+    "TGA": "Tga",
     "TIFF": "Tiff",
     "WebP": "WebP",
+    "XBM": "Xbm",
+    "XPM": "Xpm",
 }
+_GIF_XMP_BYTES = 1 << 18  # Adobe's programs put it before the first frame.
 
 
 def open_header(name: str, file: BinaryIO) -> ImageFile.ImageFile:
     """Unlike `Image.open`, this imports one plugin and keeps the decoder's reason for a refusal."""
     plugin = _PLUGINS[name]
     file.seek(0)
-    module = import_module(f"PIL.{plugin}ImagePlugin")
+    module = import_module(f"PIL.{'Bmp' if plugin == 'Dib' else plugin}ImagePlugin")
     image: ImageFile.ImageFile = getattr(module, f"{plugin}ImageFile")(file)
     return image
+
+
+def read_header(name: str, file: BinaryIO) -> Metadata:
+    return read_metadata(open_header(name, file))
+
+
+def read_gif_header(file: BinaryIO) -> Metadata:
+    """Pillow passes over a GIF's XMP, which is stored as plain text."""
+    file.seek(0)
+    return Metadata(taken=date_in_embedded_xmp(file.read(_GIF_XMP_BYTES)))
+
+
+def read_tiff_header(file: BinaryIO) -> Metadata:
+    tags = tiff_tags(file)
+    return metadata_from(tags, profile=tags.get(ExifTags.Base.InterColorProfile))
+
+
+def read_heic_header(file: BinaryIO) -> Metadata:
+    from pillow_heif import HeifImageFile
+
+    return read_metadata(HeifImageFile(file))
+
+
+def decode_gif(file: BinaryIO, request: Request) -> Decoded:
+    metadata = read_gif_header(file)
+    image = open_header("GIF", file)
+    return Decoded.whole(image, request.framing(image.size), metadata)
 
 
 def decode(name: str, file: BinaryIO, request: Request) -> Decoded:
     image = open_header(name, file)
     metadata = read_metadata(image)
     framing = request.framing(image.size, metadata.orientation)
-    if name == "PNG":  # libvips is nearly twice as quick, and right about every kind of tRNS.
-        return vips.reduce(vips.load("png", file), framing, metadata)
     if name == "WebP" and image.width * image.height > 4 * SIDE**2:
         scale = min(1, 2 * max(framing.least[0] / image.width, framing.least[1] / image.height))
         if scale < 1 and min(image.size) * scale >= 1:
             return vips.reduce(vips.load("webp", file, scale=scale), framing, metadata)
+    image.load()  # An icon learns its true size and mode only now.
     return Decoded.whole(image, framing, metadata)
 
 
 def decode_tiff(file: BinaryIO, request: Request) -> Decoded:
-    metadata = None
+    metadata = read_tiff_header(file)
     try:
         image = open_header("TIFF", file)
-        metadata = read_metadata(image)
         framing = request.framing(image.size)  # Pillow turns a TIFF itself.
         is_planar = image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
         is_usual = image.mode not in ("F", "I") and not is_planar  # Pillow garbles or clips these.
@@ -72,10 +113,6 @@ def decode_tiff(file: BinaryIO, request: Request) -> Decoded:
     except (SyntaxError, OSError, ValueError):
         pass  # libtiff knows more layouts, and has the last word.
     streamed = vips.load("tiff", file)
-    if metadata is None:
-        fields = streamed.get_fields()
-        profile = streamed.get("icc-profile-data") if "icc-profile-data" in fields else None
-        metadata = Metadata(streamed.get("orientation"), None, profile)
     framing = request.framing((streamed.width, streamed.height), metadata.orientation)
     return vips.reduce(streamed, framing, metadata)
 
@@ -112,27 +149,3 @@ def decode_jpeg_2000(file: BinaryIO, request: Request) -> Decoded:
                 reduced.copy(), framing.box_in((width / step, height / step)), framing, metadata
             )
     return Decoded.whole(open_header("JPEG 2000", file), framing, metadata)
-
-
-def decode_psd(file: BinaryIO, request: Request) -> Decoded:
-    """The merged picture, which Photoshop has already laid over white."""
-    header = file.read(26)
-    if header[4:6] != b"\x00\x01" or header[23] > 16:
-        raise UnreadableFile("a large-format (PSB) or 32-bit Photoshop file, which cannot be read")
-    image = _deep_psd(header + file.read()) if header[23] == 16 else open_header("PSD", file)
-    metadata = read_metadata(image)
-    framing = request.framing(image.size)
-    return Decoded.whole(image.convert("RGB") if image.mode == "RGBA" else image, framing, metadata)
-
-
-def _deep_psd(data: bytes) -> Image.Image:
-    """Pillow reads 8 bits only, and FFmpeg no profile, so each gives what it can."""
-    import av
-
-    described = open_header("PSD", io.BytesIO(data[:23] + b"\x08" + data[24:]))
-    check_size(*described.size)
-    (frame,) = av.CodecContext.create("psd", "r").decode(av.Packet(data))
-    assert isinstance(frame, av.VideoFrame)
-    image = Image.fromarray(frame.to_ndarray(format="gray" if described.mode == "L" else "rgb24"))
-    image.info = described.info
-    return image

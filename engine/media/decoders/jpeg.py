@@ -58,6 +58,10 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
     return Decoded(again, rest.box_in((stored[0] / scale, rest.stored[1] / scale)), rest, metadata)
 
 
+def read_header(file: BinaryIO) -> Metadata:
+    return read_metadata(TolerantJpeg(file))
+
+
 def decode_opened(
     image: TolerantJpeg, file: BinaryIO, framing: Framing, metadata: Metadata
 ) -> Decoded:

@@ -1,12 +1,13 @@
 """JPEG XL through libjxl. Its Pillow plugin fails to load under Pillow 13, so we call it bare."""
 
 import io
-import os
-import struct
+from contextlib import suppress
+from dataclasses import replace
 from typing import BinaryIO
 
 from PIL import Image
 
+from ..boxes import boxes
 from ..framing import Request, Size
 from ..kinds import check_size
 from ..metadata import Metadata, parse_exif, taken
@@ -14,6 +15,7 @@ from . import jpeg
 from .decoded import Decoded
 
 _SIGNATURE = b"\xff\x0a"
+_MAX_METADATA_BYTES = 16 << 20  # Of one box, as it is stored or inflated.
 _RATIOS = (None, (1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
 
@@ -21,16 +23,42 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
     from pillow_jxl import Decoder
 
     check_size(*jxl_size(file))
+    metadata = read_header(file)
     file.seek(0)
-    is_jpeg, info, data, profile, boxes = Decoder(num_threads=1)(file.read())
+    is_jpeg, info, data, profile, _ = Decoder(num_threads=1)(file.read())
     if is_jpeg:  # The file was packed from a JPEG, and gives that back.
-        return jpeg.decode(io.BytesIO(data), request)
+        decoded = jpeg.decode(io.BytesIO(data), request)
+        return replace(decoded, metadata=replace(decoded.metadata, taken=metadata.taken))
     # libjxl has turned the pixels already, and widened half floats.
     image = Image.frombytes(info.mode.replace("F;16", "F"), (info.width, info.height), data)
-    exif = next((box.data for box in boxes if box.box_type == b"Exif"), b"")
-    exif = exif.removeprefix(bytes(4))  # The offset of what follows, which some writers omit.
-    metadata = Metadata(1, taken(parse_exif(exif)), profile or None)
+    metadata = replace(metadata, profile=profile or None)
     return Decoded.whole(image, request.framing(image.size), metadata)
+
+
+def read_header(file: BinaryIO) -> Metadata:
+    """The date alone: the orientation and the profile are part of the coded picture."""
+    import brotli
+
+    file.seek(0)
+    if file.read(len(_SIGNATURE)) == _SIGNATURE:  # A bare codestream has no boxes.
+        return Metadata()
+    found: dict[bytes, bytes] = {}
+    for kind, length in boxes(file):
+        if kind in (b"Exif", b"xml ", b"brob") and length <= _MAX_METADATA_BYTES:
+            body = file.read(length)
+            with suppress(brotli.error):
+                if kind == b"brob":  # Another box's type, and then its body, compressed.
+                    inflate = brotli.Decompressor().process
+                    kind, body = (
+                        body[:4],
+                        inflate(body[4:], output_buffer_limit=_MAX_METADATA_BYTES),
+                    )
+                if kind in (b"Exif", b"xml "):
+                    found.setdefault(kind, body)
+    exif = found.get(b"Exif", b"")
+    if exif.startswith(b"\0"):  # The offset of what follows, which some writers omit.
+        exif = exif[4 + int.from_bytes(exif[:4]) :]
+    return Metadata(taken=taken(parse_exif(exif), found.get(b"xml ")))
 
 
 def jxl_size(file: BinaryIO) -> Size:
@@ -55,14 +83,10 @@ def _codestream_start(file: BinaryIO) -> bytes:
     start = file.read(16)
     if start.startswith(_SIGNATURE):
         return start
-    file.seek(0)
     start = b""
-    while len(start) < 16:  # The codestream is in one box, or in pieces that follow a counter.
-        size, kind = struct.unpack(">I4s", file.read(8))
-        size = struct.unpack(">Q", file.read(8))[0] - 16 if size == 1 else size - 8
-        if size < 0:  # The last box may run to the end of the file.
-            size = 1 << 32
-        body = file.read(min(size, 20))
-        file.seek(size - len(body), os.SEEK_CUR)
+    for kind, length in boxes(file):  # It is in one box, or in pieces that follow a counter.
+        body = file.read(min(length, 20))
         start += {b"jxlc": body, b"jxlp": body[4:]}.get(kind, b"")
+        if len(start) >= 16:
+            break
     return start

@@ -1,9 +1,12 @@
 """Camera RAW through LibRaw: the camera's own preview if it is large enough, else a development."""
 
 import io
+import itertools
 import os
+import struct
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
@@ -12,7 +15,9 @@ from PIL import ExifTags, Image
 from ...errors import UnreadableFile
 from ..framing import Request, Size, scaled, turned
 from ..kinds import check_size
-from ..metadata import Metadata, parse_exif, read_metadata, taken, wall_clock
+from ..metadata import Metadata, date_in_tag, parse_exif, read_metadata, taken, tiff_tags
+from ..timestamps import wall_clock
+from ..xmp import date_in_embedded_xmp
 from . import jpeg
 from .common import PREVIEW_SHARE
 from .decoded import Decoded
@@ -22,26 +27,33 @@ if TYPE_CHECKING:
 
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # By LibRaw's `flip`.
 _AMPLE_PREVIEW = 1000  # With this shorter side, a preview serves close-ups too: they look the same.
-_EXIF_BYTES = 1 << 18
+_HEADER_BYTES = 1 << 18
+_SENSOR_DATA = (32803, 34892)  # TIFF's photometric codes for a colour mosaic and for linear RAW.
+_MAX_SUB_PICTURES = 16
+_CIFF_CAPTURE_TIME, _CIFF_FOLDERS = 0x180E, (0x28, 0x30)
+_MAX_CIFF_FOLDERS = 64
 
 
 def is_raw_tiff(file: BinaryIO) -> bool:
-    """Most RAW files are TIFFs whose first picture is only a thumbnail."""
-    exif = _exif(file)
-    return ExifTags.Base.DNGVersion in exif or (
-        ExifTags.Base.Make in exif and ExifTags.Base.SubIFDs in exif
-    )
+    """A camera's tags prove nothing, since editors copy them into the TIFFs that they export."""
+    with suppress(Exception):  # Pillow parses tags when asked, and fails in many ways.
+        first = tiff_tags(file)
+        offsets = np.ravel(first.get(ExifTags.Base.SubIFDs, ()))[:_MAX_SUB_PICTURES].tolist()
+        for tags in (first, *(tiff_tags(file, offset) for offset in offsets)):
+            if tags.get(ExifTags.Base.PhotometricInterpretation) in _SENSOR_DATA:
+                return True
+        # Some makers mark their sensor data in no standard way, but put a thumbnail first.
+        is_thumbnail = first.get(ExifTags.Base.NewSubfileType, 0) & 1
+        has_main_picture = ExifTags.Base.ImageWidth in first and not is_thumbnail
+        return bool(offsets) and ExifTags.Base.Make in first and not has_main_picture
+    return False
 
 
 def decode(file: BinaryIO, request: Request) -> Decoded:
     import rawpy
 
-    date = taken(_exif(file))
-    try:
-        raw = rawpy.imread(_name(file) or file)
-    except rawpy.LibRawFileUnsupportedError as error:
-        raise UnreadableFile("not a RAW file of any camera that LibRaw knows") from error
-    with raw:
+    date = read_header(file).taken
+    with _open(file) as raw:
         sizes = raw.sizes
         check_size(sizes.raw_width, sizes.raw_height)
         aspect = sizes.pixel_aspect
@@ -70,7 +82,7 @@ def _preview(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -
     framing = request.framing(stored, orientation)
     if min(image.size) < min(_AMPLE_PREVIEW, min(framing.least) * PREVIEW_SHARE):
         return None
-    metadata = replace(own, taken=metadata.taken or own.taken)
+    metadata = replace(own, taken=metadata.taken)
     if not (file and isinstance(image, jpeg.TolerantJpeg)):
         return Decoded.whole(image, framing, metadata)
     decoded = jpeg.decode_opened(image, file, framing, metadata)
@@ -82,8 +94,17 @@ def _develop(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -
     halve = 2 * framing.least[0] <= sensor[0] + 1
     srgb = 2.4, 12.92
     pixels = raw.postprocess(half_size=halve, use_camera_wb=True, user_flip=0, gamma=srgb)
-    date = metadata.taken or wall_clock(raw.other.timestamp)
-    return Decoded.whole(Image.fromarray(pixels.squeeze()), framing, replace(metadata, taken=date))
+    return Decoded.whole(Image.fromarray(pixels.squeeze()), framing, metadata)
+
+
+def _open(file: BinaryIO) -> "RawPy":
+    import rawpy
+
+    file.seek(0)
+    try:
+        return rawpy.imread(_name(file) or file)
+    except rawpy.LibRawFileUnsupportedError as error:
+        raise UnreadableFile("not a RAW file of any camera that LibRaw knows") from error
 
 
 def _name(file: BinaryIO) -> str | None:
@@ -92,12 +113,52 @@ def _name(file: BinaryIO) -> str | None:
     return name if name.isprintable() else None
 
 
-def _exif(file: BinaryIO) -> Image.Exif:
-    """Read here, because rawpy unpacks the whole sensor before it tells the date."""
+def read_header(file: BinaryIO) -> Metadata:
+    """The date alone. It is read here, because rawpy unpacks the whole sensor before it tells."""
     file.seek(0)
-    head = file.read(_EXIF_BYTES)
-    file.seek(0)
-    if head[4:12] == b"ftypcrx ":
-        head = head.partition(b"CMT2")[2]
-    # Olympus and Panasonic put a number of their own in TIFF's place.
-    return parse_exif((b"II*\x00" if head.startswith(b"II") else b"MM\x00*") + head[4:])
+    head = file.read(_HEADER_BYTES)
+    if head[6:14] == b"HEAPCCDR":
+        return Metadata(taken=_date_in_ciff(file, int.from_bytes(head[2:6], "little")))
+    if head.startswith((b"II", b"MM")):
+        exif = tiff_tags(file)
+    elif head.startswith(b"\0MRM"):  # Minolta.
+        exif = parse_exif(head.partition(b"\0TTW")[2][4:])
+    elif head[4:12] == b"ftypcrx ":  # Canon.
+        exif = parse_exif(head.partition(b"CMT2")[2])
+    else:  # Fujifilm's files start with a JPEG preview, which holds the tags.
+        exif = parse_exif(head.partition(b"Exif\0\0")[2])
+    return Metadata(
+        taken=taken(exif)
+        or date_in_embedded_xmp(head)
+        or _date_in_preview(file)
+        # Elsewhere this tag is the time of the last edit, but RAW files are not edited.
+        or date_in_tag(exif, ExifTags.Base.DateTime, ExifTags.Base.SubsecTime)
+    )
+
+
+def _date_in_preview(file: BinaryIO) -> float | None:
+    import rawpy
+
+    with suppress(UnreadableFile, rawpy.LibRawError, OSError, SyntaxError), _open(file) as raw:
+        preview = raw.extract_thumb().data
+        if isinstance(preview, bytes):
+            return jpeg.read_header(io.BytesIO(preview)).taken
+    return None
+
+
+def _date_in_ciff(file: BinaryIO, start: int) -> float | None:
+    """Canon's old CRW is a tree of folders, each of which ends with the place of its table."""
+    folders = [(start, file.seek(0, os.SEEK_END) - start)]
+    with suppress(struct.error):
+        for start, length in itertools.islice(folders, _MAX_CIFF_FOLDERS):
+            file.seek(start + max(0, length - 4))
+            file.seek(start + struct.unpack("<I", file.read(4))[0])
+            table = file.read(10 * struct.unpack("<H", file.read(2))[0])
+            for tag, size, offset in struct.iter_unpack("<HII", table):
+                if tag == _CIFF_CAPTURE_TIME:  # The camera's clock, in seconds since 1970.
+                    file.seek(start + offset)
+                    (seconds,) = struct.unpack("<I", file.read(4))
+                    return wall_clock(datetime.fromtimestamp(seconds, UTC))
+                if tag >> 8 in _CIFF_FOLDERS:
+                    folders.append((start + offset, size))
+    return None

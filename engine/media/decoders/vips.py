@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..framing import Framing
-from ..metadata import Metadata
+from ..metadata import Metadata, metadata_from, parse_exif
 from .decoded import Decoded, outer, rough_factor, shrunk_box
 
 STREAM_PIXELS = 30_000_000  # Above this, a picture is not held whole where that can be helped.
@@ -30,6 +30,15 @@ def load(kind: str, file: BinaryIO, **options: float) -> VipsImage:
     tolerance = "none" if kind == "jpeg" else "truncated"
     loader = getattr(pyvips.Image, f"{kind}load_source")
     return loader(source, access="sequential", fail_on=tolerance, **options)
+
+
+def read_metadata(image: VipsImage) -> Metadata:
+    """All but the orientation, which some loaders apply and others leave."""
+    exif, xmp, profile = (
+        image.get(field) if image.get_typeof(field) else None
+        for field in ("exif-data", "xmp-data", "icc-profile-data")
+    )
+    return metadata_from(parse_exif(exif), xmp, profile, can_turn=False)
 
 
 def reduce(image: VipsImage, framing: Framing, metadata: Metadata) -> Decoded:
