@@ -3,36 +3,22 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 
 import av
 import numpy as np
-from av.container import InputContainer
-from av.stream import Discard, Disposition
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
 from ..arrays import Pixels
 from ..disk import StrPath
 from ..errors import UnreadableFile
-from .colour import from_code_points
-from .files import open_regular
-from .formats import HEAD_BYTES, why_no_video
+from .colour import BT2020, from_code_points
+from .containers import MAX_FRAME_PIXELS
 from .framing import Request, turned
 from .kinds import Facts, check_size
-from .metadata import wall_clock
+from .timeline import Packet
+from .track import NO_FRAME, Track, open_track
 
-MAX_FRAME_PIXELS = 70_000_000  # Twice 8K. A decoder holds a dozen frames or more.
-Packet = av.Packet[av.VideoStream]
-
-NO_FRAME = "no frame of the video can be decoded"
-
-_OPTIONS = {
-    # FFmpeg goes by content, and some of its formats are lists of other files or of URLs.
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv",
-    "protocol_whitelist": "none",
-    "max_pixels": str(MAX_FRAME_PIXELS),
-}
 _ORIENTATIONS = {  # By the signs of a display matrix's four turning entries.
     (-1, 0, 0, 1): 2,
     (-1, 0, 0, -1): 3,
@@ -42,94 +28,69 @@ _ORIENTATIONS = {  # By the signs of a display matrix's four turning entries.
     (0, -1, -1, 0): 7,
     (0, -1, 1, 0): 8,
 }
+_UNSPECIFIED = 2  # A code point of ITU-T H.273.
 _THREADED_PIXELS = 1280 * 720  # Smaller frames decode too quickly for a second thread to pay.
 _SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 @contextmanager
 def open_clip(path: StrPath) -> Iterator["Clip"]:
-    # By descriptor, so that the name means nothing to FFmpeg.
-    with open_regular(path) as named, open(named.fileno(), "rb", closefd=False) as file:
-        try:
-            container = av.open(file, "r", options=_OPTIONS)
-        except (av.FFmpegError, OSError) as error:
-            named.seek(0)
-            raise UnreadableFile(why_no_video(named.read(HEAD_BYTES))) from error
-        with container:
-            yield Clip(container)
+    with open_track(path) as track:
+        yield Clip(track)
 
 
 class Clip:
-    def __init__(self, container: InputContainer) -> None:
-        films = [
-            s for s in container.streams.video if Disposition.attached_pic not in s.disposition
-        ]
-        if not films:
-            raise UnreadableFile(
-                "holds only sound" if container.streams.audio else "holds no video"
-            )
-        self._container = container
-        self._stream = max(films, key=lambda stream: Disposition.default in stream.disposition)
-        self._decoder = self._stream.cctx
-        if self._decoder is None or not self._stream.time_base:
-            raise UnreadableFile("the video's codec is unknown")
-        check_size(self._decoder.width, self._decoder.height, MAX_FRAME_PIXELS)
-        for stream in container.streams:
-            if stream is not self._stream:
-                stream.discard = Discard.all
-        self._decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
-        self._decoder.thread_type = "AUTO"
-        self._decoder.thread_count = 1 + (
-            self._decoder.width * self._decoder.height >= _THREADED_PIXELS
-        )
-        self._tick = float(self._stream.time_base)
-        self._start = self._stream.start_time or 0
+    def __init__(self, track: Track) -> None:
+        self._track = track
+        decoder = track.stream.cctx
+        assert decoder is not None
+        self._decoder = decoder
+        check_size(decoder.width, decoder.height, MAX_FRAME_PIXELS)
+        decoder.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        decoder.thread_type = "AUTO"
+        decoder.thread_count = 1 + (decoder.width * decoder.height >= _THREADED_PIXELS)
         self._scaler = VideoReformatter()
-        self.frame_rate = float(self._stream.average_rate or self._stream.guessed_rate or 0)
-        self.steps = 0  # Packets read or decoded: it grows as long as nothing hangs.
+        self._decoded_packets = 0
 
-        first = next(self.frames(self._read()), None)
+        first = next(self.frames(track.opening_packets()), None)
         if first is None:
             raise UnreadableFile(NO_FRAME)
-        aspect = float(self._stream.sample_aspect_ratio or 1)
+        aspect = float(track.stream.sample_aspect_ratio or 1)
         self._size = max(1, round(first.width * aspect)), first.height
         self._orientation = _orientation(first)
         check_size(*self._size, MAX_FRAME_PIXELS)
 
+    @property
+    def steps(self) -> int:
+        """Packets read or decoded: it grows as long as nothing hangs."""
+        return self._track.steps + self._decoded_packets
+
+    @property
+    def frame_rate(self) -> float:
+        return self._track.frame_rate()
+
     def facts(self) -> Facts:
         width, height = turned(self._size, self._orientation)
-        return Facts(width, height, _taken(self._container.metadata), self.duration())
+        return Facts(width, height, self._track.taken(), self.duration())
 
     def skip_unreferenced_frames(self) -> None:
-        if self._container.format.name != "avi":  # It times frames by their place in the file.
+        if not self._track.is_timed_by_place():
             self._decoder.skip_frame = "NONREF"
 
     def duration(self) -> float:
-        if self._stream.duration and self._stream.duration > 0:
-            return self._stream.duration * self._tick
-        if self._container.duration and self._container.duration > 0:
-            return self._container.duration / av.time_base
-        # A recording that was never finished states none.
-        return max(map(self.seconds, self.packets()), default=0)
+        return self._track.duration()
 
     def seconds(self, timed: Packet | av.VideoFrame) -> float:
-        return max(0, (timed.pts or 0) - self._start) * self._tick
+        return self._track.seconds(timed.pts)
 
     def packets(self, seconds: float = 0) -> Iterator[Packet]:
         """In decoding order, from a key frame at or before `seconds`, with the decoder reset."""
         self._decoder.flush_buffers()
-        for early in (0, 1, 10):  # Some containers seek by guesswork, and land late.
-            if seconds > early and self._seek(seconds - early):
-                packets = itertools.dropwhile(lambda packet: not packet.is_keyframe, self._read())
-                key = next(packets, None)
-                if key is not None and self.seconds(key) <= seconds + self._tick / 2:
-                    return itertools.chain([key], packets)
-        self._rewind()
-        return self._read()
+        return self._track.packets(seconds)
 
     def decode(self, packet: Packet | None) -> list[av.VideoFrame]:
         """The frames that are now ready. With None: all that remain, and the decoder is reset."""
-        self.steps += 1
+        self._decoded_packets += 1
         frames = []
         with suppress(av.FFmpegError):  # Frames after a damaged one may be sound.
             frames = self._decoder.decode(packet)
@@ -144,32 +105,24 @@ class Clip:
     def pixels(self, frame: av.VideoFrame, request: Request) -> Pixels:
         framing = request.framing(self._size, self._orientation)
         size = framing.least if request.region else framing.reduced
-        rgb = self._scaler.reformat(frame, *size, "rgb24", interpolation=_SCALING, threads=1)
+        rgb = self._scaler.reformat(
+            frame, *size, "rgb24", _unstated_matrix(frame), interpolation=_SCALING, threads=1
+        )
         image = Image.fromarray(rgb.to_ndarray())
         if request.region:
             image = image.resize(framing.reduced, Image.Resampling.BICUBIC, framing.box_in(size))
         image = from_code_points(image, frame.color_primaries, frame.color_trc)
         return np.array(framing.turn(image))
 
-    def _seek(self, seconds: float) -> bool:
-        try:
-            self._container.seek(self._start + round(seconds / self._tick), stream=self._stream)
-        except (av.FFmpegError, OverflowError):
-            return False
-        return True
 
-    def _rewind(self) -> None:
-        if not self._seek(-10):
-            self._seek(0)
-
-    def _read(self) -> Iterator[Packet]:
-        with suppress(av.FFmpegError):  # A video that is cut off counts as far as it goes.
-            for packet in self._container.demux(self._stream):
-                self.steps += 1
-                if packet.size:
-                    if packet.pts is None:
-                        packet.pts = packet.dts
-                    yield packet
+def _unstated_matrix(frame: av.VideoFrame) -> Colorspace | None:
+    """What players assume of a video that names no colour matrix. FFmpeg would assume BT.601."""
+    if frame.colorspace != _UNSPECIFIED:
+        return None
+    if frame.color_primaries == BT2020:
+        return Colorspace.BT2020
+    is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
+    return Colorspace.ITU709 if is_hd else None
 
 
 def _orientation(frame: av.VideoFrame) -> int:
@@ -179,10 +132,3 @@ def _orientation(frame: av.VideoFrame) -> int:
     turn = np.frombuffer(bytes(side_data), np.int32)[[0, 1, 3, 4]].astype(float)
     a, b, c, d = (np.sign(turn) * (np.abs(turn) > np.abs(turn).max() / 100)).astype(int).tolist()
     return _ORIENTATIONS.get((a, b, c, d), 1)
-
-
-def _taken(metadata: dict[str, str]) -> float | None:
-    for key in ("com.apple.quicktime.creationdate", "creation_time"):  # Apple's is local time.
-        with suppress(KeyError, ValueError):
-            return wall_clock(datetime.fromisoformat(metadata[key]))
-    return None

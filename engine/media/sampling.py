@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 
 import av
 
-from .clip import Clip, Packet
+from .clip import Clip
+from .timeline import Packet
 
 _SEEK_STEP = 20  # Seconds a slot, above which seeking beats reading straight through.
 _FEW_FRAMES = 20  # In a slot. With fewer, a run of skipped frames could fill a whole one.
@@ -88,6 +89,9 @@ class _Sampler:
                 else:
                     yield from self._decode(self._backlog.popleft())
         yield from self._decode_choice()
+        if self._wanted and self._backlog and not self._keys_stand_alone:
+            # A camcorder stores an interlaced frame as two packets, and one alone gives nothing.
+            yield from self._decode(self._backlog.popleft())
         yield from self._decode(None)
 
     def _is_better(self, seconds: float) -> bool:

@@ -43,8 +43,9 @@ def sample_frames(
     The next frame is decoded while the caller works on this one. `heartbeat` is called in the
     caller's thread, every second or so, for as long as the decoder gets anywhere.
     """
-    from .clip import NO_FRAME, open_clip
+    from .clip import open_clip
     from .sampling import spaced_frames
+    from .track import NO_FRAME
 
     with open_clip(path) as clip, ThreadPoolExecutor(1) as reader:
 
@@ -77,7 +78,8 @@ def frame_at(
     path: StrPath, seconds: float, side: int = SIDE, region: Region | None = None
 ) -> Picture:
     """The first frame shown at or after `seconds`; past the end, the last one."""
-    from .clip import NO_FRAME, open_clip
+    from .clip import open_clip
+    from .track import NO_FRAME
 
     if not 0 <= seconds < float("inf"):
         raise WhyalikeError(f"a video has no moment at {seconds} seconds")

@@ -55,3 +55,26 @@ def write_sound(path, seconds=1):
         container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def clock(count):
+    """Frames that show their own number, in binary."""
+    for number in range(count):
+        bits = (number >> np.arange(10) & 1).astype(np.uint8)
+        yield np.broadcast_to((255 * bits).repeat(16)[:, None], (64, 160, 3))
+
+
+def number_on(pixels):
+    return int((pixels[32, 8::16, 0] > 128) @ (1 << np.arange(10)))
+
+
+def restamped(source, path, change):
+    """A copy whose packet n has the stamps `change(n, pts, dts)`, all in seconds."""
+    with av.open(str(source)) as old, av.open(str(path), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for number, packet in enumerate(p for p in old.demux(video=0) if p.size):
+            tick = packet.time_base
+            pts, dts = change(number, packet.pts * tick, packet.dts * tick)
+            packet.pts, packet.dts, packet.stream = round(pts / tick), round(dts / tick), stream
+            new.mux(packet)
+    return path

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.clips import write_clip, write_sound
+from support.clips import clock, number_on, write_clip, write_sound
 from support.pictures import difference, scene
 from whyalike.engine.errors import UnreadableFile, WhyalikeError
 from whyalike.engine.media.clip import Clip
@@ -16,17 +16,6 @@ from whyalike.engine.media.video import frame_at, probe_video, sample_frames
 
 SCENE = scene((160, 96))
 RATE = 25
-
-
-def clock(count):
-    """Frames that show their own number, in binary."""
-    for number in range(count):
-        bits = (number >> np.arange(10) & 1).astype(np.uint8)
-        yield np.broadcast_to((255 * bits).repeat(16)[:, None], (64, 160, 3))
-
-
-def number_on(pixels):
-    return int((pixels[32, 8::16, 0] > 128) @ (1 << np.arange(10)))
 
 
 def keys_every(frames, **options):
@@ -47,6 +36,15 @@ CLIPS = {
     "every-frame-a-key.avi": {"options": {"g": "1"}},
     "a.3gp": {},
     "a.mts": keys_every(60),
+    "a.mpg": {"options": {"bf": "2"}},
+    "a.vob": {"codec": "mpeg2video"},
+    "a.m2v": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "a.flv": {"codec": "flv"},
+    "a.wmv": {},
+    "a.mxf": {"codec": "mpeg2video"},
+    "a.ogv": {"codec": "libvpx"},
+    "a.nut": {},
+    "a.h264": keys_every(40, bf="0"),
 }
 
 
@@ -133,7 +131,8 @@ def test_hdr_paper_white_is_nearly_white_and_highlights_stay_above_it(transfer, 
     assert 235 < white < highlight
 
 
-def test_capture_time_and_the_ends(tmp_path):
+def test_capture_time_and_the_ends(tmp_path, time_zone):
+    time_zone("UTC0")
     metadata = {"creation_time": "2019-07-14T10:30:00Z"}
     path = write_clip(tmp_path / "a.mp4", clock(30), metadata=metadata)
     path = path.rename(tmp_path / "caf\udce9 %d:.mp4")
