@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 from .errors import LibraryBusy, WhyalikeError
 
 if TYPE_CHECKING:
+    from .analysis.copies.relation import Copies, Copy
     from .library import Library
     from .search.query import Example, Filter, Query
     from .search.ranking import Hit, Ranking
     from .store.records import Item
 
 __all__ = [
+    "Copies",
+    "Copy",
     "Example",
     "Filter",
     "Hit",

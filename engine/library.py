@@ -5,10 +5,13 @@ import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from .analysis.copies.choices import Choices
+from .analysis.copies.relation import Copies, Copy
+from .analysis.stacks import Stacks
 from .arrays import Ids
 from .disk import StrPath, default_library
 from .indexing import folders as followed
@@ -17,6 +20,7 @@ from .indexing.report import IndexReport
 from .indexing.view_set import add_views, drop_views
 from .indexing.watch import watch
 from .media.kinds import SIDE
+from .pool import Pool
 from .progress import OnProgress, ignore_progress
 from .search.distances import hamming
 from .search.examples import Preview
@@ -32,6 +36,10 @@ from .store.records import Folder, Item, Skipped
 from .store.schema import VIEWS_FOLDER
 from .store.writer import Writer, open_writer
 from .views import DEFAULT_VIEWS, DEFAULT_WEIGHTS, View, load_view
+
+if TYPE_CHECKING:
+    from .analysis.copies.clearing import Clearing, Trash
+    from .analysis.copies.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Library:
         self._searcher = Searcher(self._catalogue)
         self._load_view = cache(load_view)
         self._running: set[Control] = set()
+        self._stacks: Stacks | None = None
 
     @classmethod
     def open(cls, path: StrPath | None = None, *, create: bool = True) -> Self:
@@ -71,6 +80,7 @@ class Library:
         """Stop any indexing, which keeps what it has, and end the worker processes."""
         for control in list(self._running):
             control.stop()
+        self._stacks = None
         self._searcher.close()
         self._catalogue.close()
 
@@ -232,14 +242,74 @@ class Library:
         """The picture with its shorter side at most `side`, and as each view sees it."""
         return self._searcher.reader.preview(as_example(example), side, self.views.values())
 
-    def duplicates(self, progress: OnProgress = ignore_progress) -> list[list[Item]]:
-        """Groups of copies, the best copy first."""
-        from .search.duplicates import find_duplicates
+    # Copies and stacks.
 
-        return find_duplicates(self, progress)
+    def duplicates(self, progress: OnProgress = ignore_progress) -> Copies:
+        """Groups of copies, the best first, judged from the files as they are now."""
+        from .analysis.copies.finding import CopyFinder
+
+        with Pool() as pool:
+            parts = self._catalogue, self._searcher, self.views, self._evidence
+            return CopyFinder(*parts, pool, progress).find()
+
+    def judge_copies(
+        self, groups: Sequence[Sequence[Item]], progress: OnProgress = ignore_progress
+    ) -> Copies:
+        """Groups that `duplicates` found, as they stand after a choice or a change on disk."""
+        from .analysis.copies.finding import judge
+
+        self._evidence.start_over()
+        with Pool() as pool:
+            return judge(groups, self._evidence, self.copy_choices, pool, progress)
+
+    @property
+    def copy_choices(self) -> Choices:
+        """Which files to keep, which folders to prefer, and what is no copy."""
+        return Choices.load(self._catalogue)
+
+    def save_copy_choices(self, choices: Choices) -> None:
+        choices.save(self._catalogue)
+
+    def trash_spares(
+        self, spares: Sequence[Copy], trash: "Trash", progress: OnProgress = ignore_progress
+    ) -> "Clearing":
+        """Move each file that is still spare at that moment."""
+        from .analysis.copies.clearing import move_to_trash
+
+        with Pool() as pool:
+            return move_to_trash(spares, trash, self.copy_choices, pool, progress)
+
+    @cached_property
+    def _evidence(self) -> "Evidence":
+        from .analysis.copies.evidence import Evidence
+
+        return Evidence()
 
     def stacks(self, hits: Sequence[Hit]) -> list[list[Hit]]:
         """A lane with bursts, RAW+JPEG pairs, Live Photos and copies folded together."""
-        from .search.stacks import fold
+        return self._current_stacks().fold(hits)
 
-        return fold(self, hits)
+    def stacked_lane(
+        self, ranking: Ranking, weights: Weights | None = None, top: int = 20
+    ) -> list[list[Hit]]:
+        """The best `top` stacks by `weights`, each whole. One view's lane is `{view: 1}`."""
+        stacks, count = self._current_stacks(), top
+        while True:
+            hits = ranking.fused(weights, count)
+            folded = stacks.fold(hits)
+            if len(folded) >= top or len(hits) < count:
+                break
+            count *= 2
+        shown = {hit.file for hit in hits}
+        homes = {file: stack for stack in folded[:top] for file in stacks.files_with(stack[0])}
+        others = ranking.hits_of(homes.keys() - shown, weights)
+        for hit in sorted(others, key=lambda hit: (hit.distance, hit.path)):
+            homes[hit.file].append(hit)
+        return folded[:top]
+
+    def _current_stacks(self) -> Stacks:
+        snapshot, stacks = self.snapshot(), self._stacks
+        if stacks is None or stacks.snapshot is not snapshot:
+            stacks = Stacks(self._catalogue, self._searcher, snapshot, self.views, stacks)
+            self._stacks = stacks
+        return stacks

@@ -171,13 +171,15 @@ def _write(pipe: IO[bytes], value: object) -> None:
 
 # What follows runs in the worker.
 
-_replies: IO[bytes]
+_replies: IO[bytes] | None = None
 _patience: float | None = None
 _sending = threading.Lock()
 
 
 def send(message: object = None) -> None:
     """Pass `message` to the caller, which also shows that the call has not hung."""
+    if _replies is None:  # The function was called directly, in no worker.
+        return
     with _sending:
         _reply("message", message)
         _arm_watchdog()
@@ -185,6 +187,7 @@ def send(message: object = None) -> None:
 
 def _reply(kind: str, value: object) -> None:
     faulthandler.cancel_dump_traceback_later()  # Waiting for a paused caller is no hang.
+    assert _replies
     _write(_replies, (kind, value))
 
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from whyalike.engine import Hit
+from whyalike.engine import Copy, Hit
 
 from . import submenus
-from .commands import asking, help, library, pictures, weights
+from .commands import asking, copies, help, library, pictures, weights
 from .log import log_file
 from .menus import Action, Row, Submenu, Test
 from .state import queries
@@ -40,6 +40,8 @@ _asked = _when(lambda w: w.session.search.ranking)
 _in_lanes = _when(lambda w: w.session.search.ranking and not w.session.copies.on_show)
 _selected = _when(lambda w: w.items)
 _results_selected = _when(lambda w: w.items and isinstance(w.items[0], Hit))
+_copies_selected = _when(lambda w: w.items and isinstance(w.items[0], Copy))
+_one_copy = _when(lambda w: _copies_selected(w) and len(w.items) == 1)
 _on_stack = _when(lambda w: (t := w.page.grid.selection.current) and (t.stacked or t.in_open_stack))
 
 # fmt: off
@@ -85,8 +87,6 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Submenu("Kind", submenus.kinds, _filled),
         Action("Clear filters", "", lambda w: w.session.search.clear_filters(),
                _when(lambda w: w.session.search.is_filtered)),
-        None,
-        Action("Find copies", "Ctrl+D", lambda w: w.session.copies.find(), _filled),
     ),
     "&Picture": (
         Action("Why alike?", "Space", pictures.explain,
@@ -121,6 +121,20 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Tune from folders…", "", weights.tune, _open),
         Action("Learn from my picks", "Ctrl+T", lambda w: w.session.picks.toggle_learning(), _asked,
                lambda w: w.session.picks.learning),
+    ),
+    "&Copies": (
+        Action("Find copies", "Ctrl+D", lambda w: w.session.copies.find(), _filled),
+        None,
+        Action("Keep this file", "", lambda w: w.session.copies.keep(w.items[0]), _one_copy),
+        Action("Prefer this file’s folder", "",
+               lambda w: w.session.copies.prefer_folder_of(w.items[0]), _one_copy),
+        Action("Not copies", "", lambda w: w.session.copies.dismiss(w.items), _copies_selected),
+        Action("Forget these choices", "", lambda w: w.session.copies.forget_choices(), _filled),
+        None,
+        Action("Move spare copies to the trash…", "", copies.move_to_trash,
+               _when(lambda w: w.session.copies.on_show and w.session.copies.groups.spares)),
+        Action("Undo the move to the trash", "Ctrl+Z", copies.undo,
+               _when(lambda w: w.session.copies.trashed)),
     ),
     "&View": (
         Action("Larger thumbnails", "Ctrl++; Ctrl+=", lambda w: w.workspace.preferences.zoom(1)),

@@ -1,7 +1,8 @@
-"""List groups of copies: resized, recompressed or lightly edited.
+"""List groups of copies, and say which files are spare.
 
-The best copy of each group comes first, marked with a star: the one with the most pixels, then
-the one that kept its capture date, then the largest file. Nothing is deleted.
+The original comes first in each group, marked with a star. Each other file is identical to one
+above it, a lesser copy (only smaller or more compressed), or an edit. A file is marked as spare
+where it can go with nothing lost. An edit never is. This command moves and deletes nothing.
 
 examples:
   whyalike duplicates
@@ -10,6 +11,7 @@ examples:
 
 import argparse
 
+from ..analysis.copies.relation import Copy
 from ..library import Library
 from .output import plain, print_json, progress_bars, say
 
@@ -23,17 +25,43 @@ def run(args: argparse.Namespace) -> None:
         groups = library.duplicates(bars)
     for group in groups:
         if args.json:
-            files = [{"width": i.width, "height": i.height, "bytes": i.size} for i in group]
-            print_json({"paths": [item.path for item in group], "files": files})
-            continue
-        for item in group:
-            mark = "*" if item is group[0] else " "
-            resolution = f"{item.width} x {item.height}"
-            note = "" if item.online else "  (offline)"
-            print(f"{mark} {resolution:>13} {item.size / 1000:>9,.0f} kB  {plain(item.path)}{note}")
-        print()
+            print_json(
+                {
+                    "paths": [copy.path for copy in group],
+                    "spare": [copy.path for copy in group if copy.spare],
+                    "files": [_describe(copy) for copy in group],
+                }
+            )
+        else:
+            print(*map(_line, group), "", sep="\n")
+    for limit in groups.limits:
+        say(limit)
     if not groups:
         say("No copies found.")
     elif not args.json:
-        spare = [item.size for group in groups for item in group[1:]]
-        say(f"Groups: {len(groups):,}. Further copies: {len(spare):,}, {sum(spare) / 1e6:,.1f} MB.")
+        sizes = [copy.size for copy in groups.spares]
+        say(f"Groups: {len(groups):,}. Spare files: {len(sizes):,}, {sum(sizes) / 1e6:,.1f} MB.")
+
+
+def _describe(copy: Copy) -> dict[str, object]:
+    return {
+        "width": copy.width,
+        "height": copy.height,
+        "bytes": copy.size,
+        "kind": copy.kind,
+        "change": copy.change,
+        "kept": copy.kept and copy.kept.path,
+        "why_kept": copy.why_kept,
+    }
+
+
+def _line(copy: Copy) -> str:
+    mark = "*" if copy.kind == "best" else "spare" if copy.spare else ""
+    resolution = f"{copy.width} x {copy.height}"
+    notes = [
+        copy.verdict,
+        copy.why_kept and f"kept, since {copy.why_kept}",
+        "offline" * (not copy.online),
+    ]
+    facts = f"{mark:>5} {resolution:>13} {copy.size / 1000:>9,.0f} kB"
+    return plain(f"{facts}  {copy.path}  ({'; '.join(filter(None, notes))})")

@@ -78,9 +78,12 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     within = Filter(args.folder, args.after, args.before, args.kind, args.not_folder)
     with progress_bars() as bars:
         ranking = library.search(query, within, bars)
-    lanes = read_lanes(ranking, args.weights, args.top * (5 if args.stack else 1))
     if args.stack:
-        lanes = {n: [s[0] for s in library.stacks(hits)[: args.top]] for n, hits in lanes.items()}
+        mixes = {"fused": args.weights, **{view: {view: 1} for view in ranking.views}}
+        stacks = {name: library.stacked_lane(ranking, mix, args.top) for name, mix in mixes.items()}
+        lanes = {name: [stack[0] for stack in lane] for name, lane in stacks.items()}
+    else:
+        lanes = read_lanes(ranking, args.weights, args.top)
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:

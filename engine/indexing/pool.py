@@ -32,14 +32,6 @@ class Event(NamedTuple):
     row: Row | None  # None: the record has its fingerprint and facts, or its problem.
 
 
-def default_worker_count() -> int:
-    import psutil
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    room: int = psutil.virtual_memory().available // _WORKER_BYTES
-    return max(1, min(cores or 1, room, _MOST_WORKERS))
-
-
 class Pool:
     def __init__(
         self,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..disk import StrPath
 from ..errors import Cancelled
+from ..pool import default_worker_count
 from ..progress import OnProgress, Progress
 from ..store import paths
 from ..store.upkeep import purge_removed
@@ -17,7 +18,7 @@ from .committing import Committer
 from .control import Control
 from .folders import add_folders, offline_directories
 from .jobs import Jobs
-from .pool import Pool, default_worker_count
+from .pool import Pool
 from .reconcile import reconcile
 from .report import IndexReport
 from .survey import Survey

@@ -51,7 +51,7 @@ _HEADER_READERS: dict[str, Callable[[BinaryIO], Metadata]] = {
     "WebP": partial(common.read_header, "WebP"),
 }
 _TALKATIVE = ("RAW", "TIFF", "JPEG XL")  # Their libraries print straight to the terminal.
-_stderr_lock = threading.Lock()
+_stderr_lock = threading.RLock()  # Two files may be open at once, to be compared.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def decode_picture(
 
     Bad content raises `UnreadableFile`. An `OSError` is about the file itself, and may pass.
     """
-    with _opened(source) as (name, file):
+    with open_picture(source) as (name, file):
         decode = _DECODERS.get(name, partial(common.decode, name))
         decoded = decode(file, Request(side, region))
         return Picture(decoded.pixels(), Facts(*decoded.framing.upright, decoded.metadata.taken))
@@ -75,12 +75,12 @@ def decode_picture(
 
 def date_in_picture(path: StrPath) -> float | None:
     """What `decode_picture` gives as `taken`, from the headers alone. It fails in the same ways."""
-    with _opened(path) as (name, file):
+    with open_picture(path) as (name, file):
         return _HEADER_READERS[name](file).taken if name in _HEADER_READERS else None
 
 
 @contextmanager
-def _opened(source: StrPath | bytes) -> Iterator[tuple[str, BinaryIO]]:
+def open_picture(source: StrPath | bytes) -> Iterator[tuple[str, BinaryIO]]:
     """The format's name and the file. Whatever its decoder raises becomes a plain reason."""
     with io.BytesIO(source) if isinstance(source, bytes) else open_regular(source) as file:
         name = _identify(file, "" if isinstance(source, bytes) else suffix(source))

@@ -12,16 +12,19 @@ THUMBNAIL_SIDE = 256  # The longer side.
 _QUALITY = 70
 
 
-def encode_thumbnail(pixels: Pixels) -> bytes:
+def thumbnail_pixels(pixels: Pixels) -> Pixels:
     import cv2
 
     height, width = pixels.shape[:2]
     scale = min(1, THUMBNAIL_SIDE / max(width, height))
     # Linear is six times as quick, and skips no pixel in so small a step.
     method = cv2.INTER_LINEAR if scale > 0.6 else cv2.INTER_AREA
-    small = cv2.resize(pixels, scaled((width, height), scale), interpolation=method)
+    return np.asarray(cv2.resize(pixels, scaled((width, height), scale), interpolation=method))
+
+
+def encode_thumbnail(pixels: Pixels) -> bytes:
     jpeg = io.BytesIO()
-    Image.fromarray(small).save(jpeg, "JPEG", quality=_QUALITY)
+    Image.fromarray(thumbnail_pixels(pixels)).save(jpeg, "JPEG", quality=_QUALITY)
     return jpeg.getvalue()
 
 

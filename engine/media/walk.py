@@ -90,6 +90,11 @@ def is_present(directory: bytes) -> bool:
         return False
 
 
+def is_in_cloud(status: os.stat_result) -> bool:
+    """Whether reading the file would download it."""
+    return _flags(status)[1]
+
+
 def is_deleted(path: bytes) -> bool:
     """Whether a file, or what it links to, is gone rather than out of reach."""
     try:

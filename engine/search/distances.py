@@ -17,7 +17,7 @@ _STEPS = MISSING - 1
 _BIT_SPREAD = 0.06  # The standard deviation that distances between bit codes typically have.
 _SAMPLE = 4096
 _TASK_BYTES = 16 << 20
-_CACHED_ROWS = 1024
+_CACHED_ROWS, _CACHED_WORDS = 1024, 1 << 16
 
 _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "scan")
 
@@ -80,8 +80,9 @@ class _Hamming:
             if self._kernel:
                 self._kernel(words, query, out)
                 continue
-            for start in range(0, len(words), _CACHED_ROWS):
-                part = slice(start, start + _CACHED_ROWS)
+            rows = _CACHED_WORDS // words.shape[1]
+            for start in range(0, len(words), rows):
+                part = slice(start, start + rows)
                 np.bitwise_count(words[part] ^ query).sum(axis=1, dtype=np.uint16, out=out[part])
         return counts
 

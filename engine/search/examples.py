@@ -71,6 +71,12 @@ def render_example(example: Example, side: int, view_folders: Sequence[Path]) ->
     return Preview(pixels, facts, renderings, palette)
 
 
+def count_pages(path: str) -> int:
+    from ..media import pages
+
+    return pages.count_pages(path)
+
+
 def _decode(example: Example, side: int) -> tuple[Pixels, Facts]:
     if example.path and is_video(example.path):
         from ..media.video import frame_at

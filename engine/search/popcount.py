@@ -18,6 +18,11 @@ def _popcount(_context: Any, word: Any) -> Any:
 def count_differing_bits(
     codes: NDArray[np.uint64], query: NDArray[np.uint64], out: NDArray[np.uint16]
 ) -> None:
+    if codes.shape[1] == 1:  # Written out, so that the compiler can take many rows a step.
+        words, wanted = codes.reshape(-1), query[0]
+        for row in range(len(words)):
+            out[row] = _popcount(words[row] ^ wanted)
+        return
     # Two halves side by side: one stream of reads leaves a fifth of the memory's speed unused.
     half = (len(codes) + 1) // 2
     for first in range(half):

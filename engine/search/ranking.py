@@ -73,15 +73,29 @@ class Ranking:
 
     def fused(self, weights: Weights | None = None, top: int = 20) -> list[Hit]:
         weights = self.weights(weights)
+        alone = [view for view, weight in weights.items() if weight == 1]
+        if alone and not self._scan.by_votes:  # Its distances need no summing.
+            return self._hits(self._scan.distances[alone[0]].steps, {alone[0]: 1}, top)
         return self._hits(fuse(self._scan.distances, weights), weights, top)
 
     def lane(self, view: str, top: int = 20) -> list[Hit]:
         check_views([view], self._scan.library_views)
         if view not in self.views:
             raise WhyalikeError(f"The query asks nothing of the view {view}.")
+        return self.fused({view: 1}, top)
+
+    def hits_of(self, files: Iterable[int], weights: Weights | None = None) -> list[Hit]:
+        """Those of the files that the filter allows, however far down they rank."""
+        weights, allowed = self.weights(weights), np.zeros_like(self._allowed)
+        spans = [self._scan.snapshot.span(file) for file in files]
+        for span in spans:
+            allowed[span] = self._allowed[span]
+        if not allowed.any():
+            return []
         if self._scan.by_votes:
-            return self.fused({view: 1}, top)
-        return self._hits(self._scan.distances[view].steps, {view: 1}, top)
+            return self._hits(fuse(self._scan.distances, weights), weights, len(spans), allowed)
+        starts = np.array([span.start for span in spans if allowed[span].any()], np.int64)
+        return self._describe(starts[None], starts, None, weights)
 
     def is_close(self, view: str) -> bool:
         """False where even the best match besides the query is not really close."""
@@ -99,11 +113,13 @@ class Ranking:
             own[self._scan.snapshot.span(file)] = True
         return own
 
-    def _hits(self, values: NDArray[Any], weights: Weights, top: int) -> list[Hit]:
+    def _hits(
+        self, values: NDArray[Any], weights: Weights, top: int, allowed: Mask | None = None
+    ) -> list[Hit]:
         """`values` (query frames, rows) orders the rows as `weights` would."""
         if top < 1:
             raise WhyalikeError(f"The number of results must be 1 or more, not {top}.")
-        allowed = self._allowed
+        allowed = self._allowed if allowed is None else allowed
         if not all(self._scan.distances[view].complete for view in weights):
             allowed = allowed & (values[0] < (MISSING if values.dtype == np.uint16 else np.inf))
         if self._scan.by_votes:

@@ -109,6 +109,9 @@ class ExampleReader:
             return dataclasses.replace(preview, facts=facts)
         return preview
 
+    def count_pages(self, path: str) -> int:
+        return self._encoder.call(examples.count_pages, path)
+
     def _make_ready(self, views: Sequence[View], progress: OnProgress) -> None:
         make_ready([view for view in views if view.recipe not in self._ready], progress)
         self._ready.update(view.recipe for view in views)

@@ -160,6 +160,34 @@ class Catalogue:
             for row, directory, name, *facts in found
         ]
 
+    def namesakes(self, item: Item) -> list[int]:
+        """Other files of its name but for the suffix: in its folder, or taken in its second."""
+        stem = os.fsencode(os.path.splitext(os.path.basename(item.path))[0])
+        named = "id != :file AND name > :low AND name < :high AND fingerprint IS NOT NULL"
+        found = self._all(
+            f"""SELECT id FROM files WHERE {named}
+                AND directory = (SELECT directory FROM files WHERE id = :file)
+            UNION SELECT id FROM files INDEXED BY files_by_date WHERE {named} AND taken
+                AND coalesce(taken, modified) BETWEEN :taken - 1 AND :taken + 1""",
+            {"file": item.file, "low": stem + b".", "high": stem + b"/", "taken": item.taken},
+        )
+        return [id for (id,) in found]
+
+    def shots_around(self, item: Item, gap_s: float) -> list[int]:
+        """It and the files of its folder that follow each other with no longer gap in time."""
+        query = """SELECT id, taken FROM files INDEXED BY files_by_date
+            WHERE fingerprint IS NOT NULL AND coalesce(taken, modified) BETWEEN ? AND ? AND taken
+            AND directory = (SELECT directory FROM files WHERE id = ?)"""
+        shots = {item.file: item.taken or 0}
+        spans = [(shots[item.file] - gap_s, shots[item.file] + gap_s)]
+        while spans:
+            first, last = min(shots.values()), max(shots.values())
+            for span in spans:
+                shots.update(self._all(query, (*span, item.file)))
+            start, end = min(shots.values()), max(shots.values())
+            spans = [(start - gap_s, start)] * (start < first) + [(end, end + gap_s)] * (end > last)
+        return list(shots)
+
     def thumbnails(self, rows: Iterable[int]) -> dict[int, bytes]:
         path = self.library / THUMBNAILS_FILE
         if not path.exists():

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ class Reader:
         self._path = path
         self._idle: list[sqlite3.Connection] = []
 
-    def all(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+    def all(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
         with _blaming(self._path):
             try:
                 connection = self._idle.pop()

@@ -4,7 +4,10 @@ import os
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..arrays import Codes
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Codes, Mask
 from ..media.kinds import Facts
 from .schema import FRAME_BITS
 
@@ -59,6 +62,18 @@ class Item:
     @property
     def file(self) -> int:
         return self.row >> FRAME_BITS
+
+
+def different_times(first: NDArray[np.float64], second: NDArray[np.float64]) -> Mask:
+    """Of capture times, NaN where there is none. Programs often drop the fraction of a second."""
+    have_fractions = (first % 1 != 0) & (second % 1 != 0)
+    apart = np.where(have_fractions, np.abs(first - second), np.abs(first // 1 - second // 1))
+    return np.asarray(apart > 0.005)
+
+
+def are_different_shots(first: Item, second: Item) -> bool:
+    """By the camera's own word."""
+    return bool(different_times(*np.array([first.taken, second.taken], float)))
 
 
 class Skipped(NamedTuple):

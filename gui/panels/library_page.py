@@ -36,7 +36,7 @@ class LibraryPage(QWidget):
         self.query = QueryPanel(session)
         self.collection = CollectionGrid(session, self.thumbnails)
         self.lanes = LanesPanel(session, self.thumbnails, menus)
-        self.copies = CopiesPanel(session, self.thumbnails)
+        self.copies = CopiesPanel(session, self.thumbnails, menus)
         self._last_grid: TileGrid = self.collection
         self._jobs = column(gap=0)
         self._collection_title = Line(role="heading")

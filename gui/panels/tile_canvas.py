@@ -23,6 +23,7 @@ class TileCanvas(QAbstractScrollArea):
     looked_at = Signal(object)  # The range of places in view.
 
     footer = 0
+    padding = 0  # Around each picture, inside its place.
     magnification = 1.0
     has_captions = False
     on_chrome = False
@@ -60,7 +61,8 @@ class TileCanvas(QAbstractScrollArea):
     def square(self, place: int) -> QRect:
         x, y = self.tile_layout.corner(place)
         side = self.tile_layout.side
-        return QRect(x, y - self.verticalScrollBar().value(), side, side)
+        square = QRect(x, y - self.verticalScrollBar().value(), side, side)
+        return square.adjusted(self.padding, self.padding, -self.padding, -self.padding)
 
     def place_at(self, point: QPoint) -> int | None:
         place = self.tile_layout.place_at(point.x(), point.y() + self.verticalScrollBar().value())
@@ -84,15 +86,20 @@ class TileCanvas(QAbstractScrollArea):
         in_view = self.tile_layout.places_between(top, top + height, len(self.tiles))
         density = self.devicePixelRatioF()
         whole = self.has_captions or self.session.preferences.whole_pictures
-        cut = Cut(round(self.tile_layout.side * density), density, whole)
+        cut = Cut(round(self.square(0).width() * density), density, whole)
         with QPainter(self.viewport()) as painter:
             colours = theme.colours()
             ground = colours.chrome if self.on_chrome else colours.canvas
             painter.fillRect(event.rect(), QColor(ground))
-            self._paint_tiles(TilePainter(painter, self.session), in_view, cut)
+            paint = TilePainter(painter, self.session)
+            self.paint_ground(paint, in_view)
+            self._paint_tiles(paint, in_view, cut)
         ahead = range(in_view.stop, in_view.stop + len(in_view))
         self._thumbnails.want(self.viewport(), cut, self._rows(in_view), self._rows(ahead))
         self.looked_at.emit(in_view)
+
+    def paint_ground(self, paint: TilePainter, places: range) -> None:
+        """What lies behind the tiles at these places."""
 
     def _paint_tiles(self, paint: TilePainter, places: range, cut: Cut) -> None:
         painted = {}

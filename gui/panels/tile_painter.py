@@ -6,7 +6,7 @@ from enum import Enum
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
-from whyalike.engine import Hit, Item
+from whyalike.engine import Copy, Hit, Item
 
 from .. import theme
 from ..state import wording
@@ -16,7 +16,7 @@ from .picture import CORNER
 
 _BAR = 12
 BARS_HEIGHT = _BAR + 4
-CAPTION_LINES = 3
+CAPTION_LINES = 4
 _BUTTON = 22
 _BADGE = 18
 _INSET = 3
@@ -77,6 +77,11 @@ class TilePainter:
         colour = QColor(self._colours.selection if active else self._colours.line)
         self._rounded(QRectF(square).adjusted(-3, -3, 3, footer + 3), colour, CORNER + 3)
 
+    def frame(self, rect: QRect) -> None:
+        self._painter.setPen(QColor(self._colours.faint))
+        self._painter.setBrush(QColor(self._colours.chrome))
+        self._painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
     def ring(self, square: QRect, colour: QColor, width: float) -> None:
         self._painter.setPen(QPen(colour, width))
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -98,7 +103,8 @@ class TilePainter:
 
     def caption(self, square: QRect, item: Item) -> None:
         lines = (
-            (f"{wording.dimensions(item)} · {wording.file_size(item.size)}", self._colours.text),
+            (item.verdict if isinstance(item, Copy) else "", self._colours.text),
+            (f"{wording.dimensions(item)} · {wording.file_size(item.size)}", self._colours.dim),
             (wording.file_name(item.path), self._colours.dim),
             (f"in {wording.file_name(os.path.dirname(item.path))}", self._colours.dim),
         )
@@ -117,6 +123,8 @@ class TilePainter:
             self.badge(left, top, "tick" if verdict else "close", "Right" if verdict else "Wrong")
         elif tile.is_best_copy:
             self.badge(left, top, "tick", "Best copy")
+        elif isinstance(item, Copy) and (item.spare or item.why_kept):
+            self.badge(left, top, *(("minus", "Spare") if item.spare else ("tick", "Kept")))
         if item.duration is not None:
             seconds = item.seconds if isinstance(item, Hit) else item.duration
             self.badge(left, bottom, "play", wording.clock(seconds or 0))

@@ -46,12 +46,13 @@ class Jobs:
         work: Callable[[OnProgress], Answer],
         done: Callable[[Answer], object],
         writes: bool = False,
+        reports_when_cancelled: bool = False,
     ) -> None:
         """A job that `writes` to the library takes indexing's place while it runs."""
         job = Job(title, self._background)
 
         def succeed(answer: Answer) -> None:
-            wanted = not job.cancelled
+            wanted = reports_when_cancelled or not job.cancelled
             job.ended.emit()
             if wanted:
                 done(answer)

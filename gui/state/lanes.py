@@ -118,21 +118,20 @@ class Lanes:
 
     def _compute(self, name: str, order: _Order) -> Lane:
         ranking = order.ranking
-        note = ""
-        if name == FUSED:
-            try:
-                hits = ranking.fused(order.weights, order.depth)
-            except WhyalikeError as error:
-                return replace(self.lane(FUSED), note=str(error), has_more=False)
-        elif name in ranking.views:
-            hits = ranking.lane(name, order.depth)
-            note = "" if ranking.is_close(name) else "Nothing really close"
-        else:
+        if name != FUSED and name not in ranking.views:
             return Lane(note="This query asks nothing of this view")
-        if not hits:
+        weights = order.weights if name == FUSED else {name: 1.0}
+        try:
+            if order.stacks:
+                stacks = self._library.stacked_lane(ranking, weights, order.depth)
+            else:
+                stacks = [[hit] for hit in ranking.fused(weights, order.depth)]
+        except WhyalikeError as error:
+            return replace(self.lane(name), note=str(error), has_more=False)
+        if not stacks:
             return Lane(note="Nothing to show")
-        stacks = self._library.stacks(hits) if order.stacks else [[hit] for hit in hits]
-        return Lane(stacks, note, has_more=len(hits) == order.depth)
+        note = "" if name == FUSED or ranking.is_close(name) else "Nothing really close"
+        return Lane(stacks, note, has_more=len(stacks) == order.depth)
 
     def _arrive(self, orders: dict[str, _Order], lanes: dict[str, Lane]) -> None:
         before = self._orders

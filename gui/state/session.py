@@ -9,7 +9,7 @@ from whyalike.engine.arrays import Pixels
 from . import queries
 from .background import Background
 from .collection import Collection
-from .copies import Copies
+from .copies import CopyReview
 from .events import Event
 from .indexing import Indexing
 from .jobs import Jobs
@@ -44,7 +44,7 @@ class Session:
         self.lanes = Lanes(library, background, self.search, self.mix, preferences)
         self.picks = Picks(background, self.search, self.mix, self.lanes)
         self.jobs = Jobs(background, self.indexing)
-        self.copies = Copies(library, background, self.jobs)
+        self.copies = CopyReview(library, background, self.jobs, self.indexing)
         self.hovered: str | None = None
         self.hover_changed = Event[[]]()
         self._chores = background.worker("chores")
@@ -70,7 +70,7 @@ class Session:
     def busy(self) -> bool:
         """Whether something on show is about to change."""
         parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.jobs)
-        return self._chores.busy or self.overview.busy or any(part.busy for part in parts)
+        return any(part.busy for part in (*parts, self.copies, self.overview, self._chores))
 
     @property
     def takes_words(self) -> bool:
@@ -184,7 +184,7 @@ class Session:
         self.mix.fit_views(now.default_weights)
         if (now.generation, now.info.folders) != (before.generation, before.info.folders):
             self.collection.refresh()
-            self.copies.drop_deleted()
+            self.copies.follow_library()
             if now.is_empty:
                 self.search.ask(queries.NOTHING)
             self.search.refresh()

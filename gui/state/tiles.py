@@ -12,6 +12,7 @@ class Tile:
     stacked: tuple[str, ...] = ()  # Paths of the other pictures in the stack that it leads.
     in_open_stack: bool = False
     best_copy: Item | None = None  # Of its group of copies.
+    group: range = range(0)  # The places of that group.
 
     @property
     def is_best_copy(self) -> bool:
@@ -34,10 +35,13 @@ def stack_tiles(stacks: Sequence[Sequence[Item]], opened: Collection[str]) -> li
 
 
 def group_tiles(groups: Sequence[Sequence[Item]], columns: int) -> list[Tile | None]:
-    """Tiles for a grid in which a gap or a new line parts each group from the last."""
+    """Tiles for a grid in which each group fills a rectangle of its own."""
     tiles: list[Tile | None] = []
     for group in groups:
-        if column := len(tiles) % columns:
-            tiles += [None] * (1 if column + 1 + len(group) <= columns else columns - column)
-        tiles += [Tile(item, best_copy=group[0]) for item in group]
+        if len(tiles) % columns + len(group) > columns:
+            tiles += [None] * (-len(tiles) % columns)
+        places = range(len(tiles), len(tiles) + len(group))
+        tiles += [Tile(item, best_copy=group[0], group=places) for item in group]
+        if len(group) > columns:
+            tiles += [None] * (-len(tiles) % columns)
     return tiles

@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Mapping
 
-from whyalike.engine import Hit, Item
+from whyalike.engine import Copy, Hit, Item
 from whyalike.engine.cli.output import plain
 
 
@@ -66,6 +66,12 @@ def likeness(closeness: float) -> str:
 def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
     """The lines of a tooltip, which screen readers get too. `labels` names the views."""
     lines = [file_name(item.path), plain(os.path.dirname(item.path)), facts_line(item)]
+    if isinstance(item, Copy):
+        lines.append(item.verdict)
+        if item.kept:
+            lines.append(f"Spare, since {plain(item.kept.path)} holds all that it does")
+        elif item.why_kept:
+            lines.append(f"Kept, since {item.why_kept}")
     if isinstance(item, Hit):
         lines += [
             f"{label}: {likeness(item.closeness[view])} (distance {item.distances[view]:.2f})"

@@ -109,10 +109,13 @@ def test_a_tile_is_found_where_it_is_drawn(width, side, place):
 
 @seeded
 @given(st.lists(st.integers(2, 9), min_size=1, max_size=9), st.integers(1, 8))
-def test_groups_of_copies_never_touch_within_a_line(sizes, columns):
+def test_each_group_of_copies_fills_a_rectangle_of_its_own(sizes, columns):
     groups = [[(group, copy) for copy in range(size)] for group, size in enumerate(sizes)]
     tiles = group_tiles(groups, columns)
     assert [tile.item for tile in tiles if tile] == [item for group in groups for item in group]
     for place, tile in enumerate(tiles):
-        if tile and tile.is_best_copy and place % columns:
-            assert tiles[place - 1] is None
+        if tile:
+            first, last = tile.group[0] // columns, tile.group[-1] // columns
+            lines = tiles[first * columns : (last + 1) * columns]
+            assert place in tile.group
+            assert first == last or all(one.group == tile.group for one in lines if one)

@@ -11,7 +11,6 @@ from ...progress import OnProgress, Progress
 from ..signatures import Signatures
 
 NEIGHBOURS = 4
-_PASSES = 256
 _WINDOW = 12
 _QUICK_WORDS = 4  # Most pairs are ruled out on these alone,
 _QUICK_SLACK = 0.03  # allowing for so much chance in their share of differing bits.
@@ -19,7 +18,9 @@ _INDEX_BITS = 32
 _INDEX_MASK = (1 << _INDEX_BITS) - 1
 
 
-def near_pairs(signatures: Signatures, farthest: float, progress: OnProgress) -> Ids:
+def near_pairs(
+    signatures: Signatures, farthest: float, progress: OnProgress, passes: int = 256
+) -> Ids:
     """(pairs, 2) indices, nearest first, of signatures with under `farthest` of their bits apart.
 
     Equal signatures pair with the first of them, which alone looks for neighbours.
@@ -30,13 +31,13 @@ def near_pairs(signatures: Signatures, farthest: float, progress: OnProgress) ->
     equal = np.stack([firsts[kinds[repeats]], repeats], axis=1)
 
     nearest = _Nearest(signatures[firsts], farthest)
-    if len(firsts) <= _PASSES * _WINDOW:  # Comparing them all is no more work.
+    if len(firsts) <= passes * _WINDOW:  # Comparing them all is no more work.
         nearest.compare(np.arange(len(firsts)), len(firsts) - 1)
     else:
         random = np.random.default_rng(0)
         columns = nearest.signatures.view(np.uint8).T.copy()
-        for done in range(_PASSES):
-            progress(Progress("Looking for similar pictures", done, _PASSES, "passes"))
+        for done in range(passes):
+            progress(Progress("Looking for similar pictures", done, passes, "passes"))
             keys = np.zeros(len(firsts), np.int64)
             for column in random.choice(columns.shape[0], 3, replace=False):
                 keys = keys << 8 | columns[column]

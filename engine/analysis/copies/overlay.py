@@ -1,50 +1,96 @@
-"""Whether two pictures are one photograph, or two shots of one scene.
+"""Whether two thumbnails may show one photograph, and how the one lies on the other.
 
 A copy shows nothing that its original lacks, lines up with it without skew, and then differs
 only in tone, sharpness and whatever was written on it. A second shot fails one of these.
+Thumbnails are too small to tell one invoice from the next, so the files have the last word.
 """
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Pixels
 from ...media.thumbnail import THUMBNAIL_SIDE
-from ...store.records import Item
-from .alignment import SAME_FRAME, Sketch, best_turn, nest, resized, skew, warped
+from .alignment import SAME_FRAME, Sketch, best_turn, nest, refined, resized, skew, warped
+from .fidelity import have_same_shape
+from .layout import inset_box
 
-_RESHOT_S = 600  # Capture times that differ by more may be one time, corrected.
 _RIM = 4  # Pixels of a sketch that are left out, since frames and crops disturb them.
+_INSET_SIDE = 48  # A photo on a phone's screen has few of the thumbnail's pixels.
 _BLOCKS = 11  # A side.
 _MIDDLE = np.s_[2:-2, 2:-2]
 _TEXTURE = 30  # The variance in a block, of both pictures together, that is more than noise.
-_MOST_DOUBT = 2.5  # Of a crop. At 4, zoomed shots pass; at 2, edited crops fail.
+_MOST_DOUBT = 3.3  # Of a crop. At 4, zoomed shots pass; at 2, edited crops fail.
 _MAX_GAIN = 1.7  # Of local contrast, by an edit.
 _CHANGED = 0.15  # The share of a block's variance that must differ for it to count as changed.
 
 
-def are_different_shots(first: Item, second: Item) -> bool:
-    """By the camera's own word. Programs often drop the fraction of a second."""
-    if first.taken is None or second.taken is None:
-        return False
-    if first.taken % 1 and second.taken % 1:
-        return 0 < abs(first.taken - second.taken) < _RESHOT_S
-    return 0 < abs(first.taken // 1 - second.taken // 1) < _RESHOT_S
+@dataclass(frozen=True)
+class Match:
+    """Where the inner one of two pictures lies in the outer one, after turning the second."""
+
+    turn: int
+    first_is_inner: bool
+    warp: Floats
+    is_inset: bool = False  # The outer one is a frame or a screen around the inner one.
+
+    @property
+    def is_same_frame(self) -> bool:
+        return self.warp is SAME_FRAME and not self.turn
 
 
-def is_copy(first: bytes, second: bytes) -> bool:
-    """From the two thumbnails."""
-    if first == second:
-        return True
+def match_thumbnails(first: Pixels, second: Pixels) -> Match | None:
     one, other = Sketch.of(first), Sketch.of(second)
-    if one is None or other is None:
-        return False
-    other = other.turned(best_turn(one, other))
+    for first_is_inner, inner, surround in ((True, one, second), (False, other, first)):
+        box = inset_box(np.asarray(cv2.cvtColor(surround, cv2.COLOR_RGB2GRAY)))
+        if box and (warp := _within_inset(inner, surround, box)) is not None:
+            return Match(0, first_is_inner, warp, is_inset=True)
+    turn = best_turn(one, other)
+    other = other.after_turn(turn)
     if _Overlay(one, other, SAME_FRAME).is_same_frame():
-        return True
+        return Match(turn, True, SAME_FRAME)
     nested = nest(one, other)
-    return nested is not None and _Overlay(*nested).is_crop()
+    if nested and _Overlay(*nested).is_crop():
+        return Match(turn, nested[0] is one, nested[2])
+    return None
+
+
+def look_the_same(first: Pixels, second: Pixels) -> bool:
+    """Whether two thumbnails differ nowhere by more than their own compression does."""
+    sizes = sorted((thumbnail.shape[1], thumbnail.shape[0]) for thumbnail in (first, second))
+    if not have_same_shape(*sizes):
+        return False
+    one, other = (
+        cv2.GaussianBlur(
+            cv2.resize(thumbnail, sizes[0], interpolation=cv2.INTER_AREA).astype(np.float32),
+            (0, 0),
+            1.2,
+        )
+        for thumbnail in (first, second)
+    )
+    contrast = cv2.morphologyEx(one, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    difference = one - other
+    is_even = (np.abs(difference.mean(axis=2)) < 11 + 0.15 * contrast.max(axis=2)).all()
+    colours = np.abs(resized(difference, 8))
+    return bool(is_even and colours.max() < 8 and colours.mean() < 2.5)
+
+
+def _within_inset(inner: Sketch, surround: Pixels, box: tuple[slice, slice]) -> Floats | None:
+    """The warp from `inner` to `surround`, if it is the picture that fills the box there."""
+    inset = Sketch.of(surround[box])
+    if abs(math.log(inset.aspect / inner.aspect)) > 0.05:
+        return None
+    likeness, warp = refined(inner, inset, SAME_FRAME, _INSET_SIDE, 8)
+    if likeness < 0.9 or not _Overlay(inner, inset, warp).is_same_frame():
+        return None
+    rows, columns = box
+    size = np.array([[columns.stop - columns.start], [rows.stop - rows.start]])
+    placed = warp * size + [[0, 0, columns.start], [0, 0, rows.start]]
+    placed = (placed / np.array(surround.shape[1::-1])[:, None]).astype(np.float32)
+    # The same picture with its own dark or bright margins fills the whole, and is no inset.
+    return placed if np.linalg.det(placed[:, :2]) < 0.97 else None
 
 
 class _Overlay:

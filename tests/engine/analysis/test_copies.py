@@ -11,16 +11,16 @@ from support.clips import panning, write_clip
 from support.pictures import exif, scene, write_dng
 from support.user import names
 from whyalike.engine import Library
-from whyalike.engine.media.thumbnail import encode_thumbnail
+from whyalike.engine.analysis.copies.neighbours import near_pairs
+from whyalike.engine.analysis.copies.overlay import match_thumbnails
+from whyalike.engine.media.thumbnail import thumbnail_pixels
 from whyalike.engine.progress import ignore_progress
-from whyalike.engine.search.duplicates.copies import is_copy
-from whyalike.engine.search.duplicates.neighbours import near_pairs
 
 PHOTO = scene((400, 300))
 
 
 def are_copies(first, second):
-    return is_copy(*(encode_thumbnail(np.array(image)) for image in (first, second)))
+    return match_thumbnails(*(thumbnail_pixels(np.array(image)) for image in (first, second)))
 
 
 @pytest.mark.parametrize("edit", [edit for edit in edits.EDITS if edit is not edits.shared])

@@ -7,11 +7,13 @@ from the inner picture to the outer one, in coordinates that run from 0 to 1 acr
 import math
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ...arrays import Floats
+from ...arrays import Floats, Pixels
 
 SIDE = 96
 SAME_FRAME = np.eye(2, 3, dtype=np.float32)
@@ -38,22 +40,20 @@ class Sketch:
     detail: int  # The thumbnail's longer side, which is short only for a tiny picture.
 
     @classmethod
-    def of(cls, thumbnail: bytes) -> "Sketch | None":
-        if (bgr := cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_COLOR)) is None:
-            return None
+    def of(cls, thumbnail: Pixels) -> "Sketch":
         # Whole steps are many times quicker to average.
-        doubled = cv2.resize(bgr, (2 * SIDE, 2 * SIDE))
+        doubled = cv2.resize(thumbnail, (2 * SIDE, 2 * SIDE))
         square = cv2.resize(doubled, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        planes = cv2.cvtColor(square, cv2.COLOR_BGR2YCrCb)
+        planes = cv2.cvtColor(square, cv2.COLOR_RGB2YCrCb)
         chroma = resized(planes, _COARSE)[..., 1:] - 128
-        height, width = bgr.shape[:2]
+        height, width = thumbnail.shape[:2]
         return cls(planes[..., 0].astype(np.float32), chroma, width / height, max(width, height))
 
-    def turned(self, way: int) -> "Sketch":
+    def after_turn(self, way: int) -> "Sketch":
         if way == 0:
             return self
         aspect = 1 / self.aspect if way % 2 else self.aspect
-        grey, chroma = _turned(self.grey, way).copy(), _turned(self.chroma, way).copy()
+        grey, chroma = turned(self.grey, way).copy(), turned(self.chroma, way).copy()
         return replace(self, grey=grey, chroma=chroma, aspect=aspect)
 
 
@@ -72,7 +72,7 @@ def warped(outer: Floats, warp: Floats) -> Floats:
 def best_turn(first: Sketch, second: Sketch) -> int:
     """Which of the eight turns and mirrorings makes `second` clearly more like `first`."""
     cells = resized(second.grey, _CELLS)
-    ways = np.stack([_turned(cells, way).ravel() for way in range(8)])
+    ways = np.stack([turned(cells, way).ravel() for way in range(8)])
     likeness = _correlations(ways, resized(first.grey, _CELLS))
     way = int(likeness.argmax())
     return way if likeness[way] > max(0.93, likeness[0] + 0.02) else 0
@@ -87,7 +87,7 @@ def nest(first: Sketch, second: Sketch) -> tuple[Sketch, Sketch, Floats] | None:
     if likeness < 0.75:
         return None
     for side, steps, least, most_skew in _REFINEMENTS:
-        likeness, warp = _refined(inner, outer, warp, side, steps)
+        likeness, warp = refined(inner, outer, warp, side, steps)
         if likeness < least:
             return None
         if np.linalg.det(warp[:, :2]) > 1:
@@ -98,7 +98,7 @@ def nest(first: Sketch, second: Sketch) -> tuple[Sketch, Sketch, Floats] | None:
     return (inner, outer, warp) if _could_be_crop(warp, inner, outer) else None
 
 
-def _refined(
+def refined(
     inner: Sketch, outer: Sketch, warp: Floats, side: int, steps: int
 ) -> tuple[float, Floats]:
     """Without the inner picture's rim, where a frame around the outer one would pull at the fit."""
@@ -183,5 +183,6 @@ def resized(image: cv2.typing.MatLike, side: int) -> Floats:
     return np.asarray(cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA), np.float32)
 
 
-def _turned(image: Floats, way: int) -> Floats:
+def turned(image: NDArray[Any], way: int) -> NDArray[Any]:
+    """`way` counts quarter turns, from 4 on of the mirror image."""
     return np.rot90(image[:, ::-1] if way >= 4 else image, way)

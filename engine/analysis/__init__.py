@@ -1,0 +1,1 @@
+"""What the library can say about its pictures, beyond ranking them."""

@@ -1,0 +1,284 @@
+"""Whether one picture is another made smaller or more compressed, and nothing else.
+
+Both questions here are answered by re-enactment. We resize and compress the supposed source as the
+copy was, and so learn how much error those steps make at each place. Any more is a change.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ...arrays import Floats, Pixels
+from ...media.framing import Size
+from ...media.pages import Page
+
+_STRIP_ROWS = 512  # Bounds the memory. A multiple of JPEG's blocks, like the tile's side.
+_TILE = 384
+_CELL = (
+    4  # Errors are averaged over squares of this side, about the size of a small digit's stroke.
+)
+
+# For each scale at which errors are compared: the blur in pixels, the error in levels that is
+# always allowed, and the share of the local contrast that another resampling filter may add.
+_SCALES = ((0.8, 1.0, 0.12), (3.0, 0.8, 0.02))
+_VIDEO_SCALES = ((1.0, 2.5, 0.35), (3.0, 1.8, 0.12))  # Its encoder cannot be re-enacted.
+_MOST_EXCESS = 2.1  # The worst cell's error, in units of the error that is expected there.
+_MOST_EXCESS_IN_PRINT = 1.5  # A 3 differs from an 8 by a few pixels.
+_MOST_VIDEO_EXCESS = 6
+_MOST_GENERATIONS = 1.6  # A picture that was compressed twice has this much more error all over.
+_MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
+_LEAST_DETAIL = 1.3  # What a source holds beyond its copy, in units of the source's own noise.
+_LEAST_DETAIL_RESIZED = 1.5
+_ROUNDING = 0.4  # The noise of whole levels, which even a lossless file has.
+
+
+def have_same_shape(first: Size, second: Size) -> bool:
+    """Whether one size is the other scaled, give or take the rounding of a side."""
+    (width, height), (large_width, large_height) = sorted((first, second))
+    return abs(width * large_height - height * large_width) <= max(large_width, large_height)
+
+
+class Reduction:
+    """`copy`, beside `source` brought to its size."""
+
+    def __init__(self, source: Page, copy: Page) -> None:
+        self._source, self._copy = source, copy
+        self._tile = _busiest_tile(copy.pixels)
+        self._is_resized = source.size != copy.size
+        self._reference = self._best_resizing() if self._is_resized else source.pixels
+
+    def agrees(self, is_print: bool) -> bool:
+        """Whether they differ nowhere, in light or colour, by more than compression explains."""
+        excesses, shifts = [], []
+        scales = [(blur, floor, slack * self._is_resized) for blur, floor, slack in _SCALES]
+        for top in range(0, len(self._reference), _STRIP_ROWS):
+            rows = slice(top, top + _STRIP_ROWS)
+            reference = self._reference[rows]
+            planes = reference, self._copy.compress(reference), self._copy.pixels[rows]
+            ideal, expected, actual = map(_light_and_colour, planes)
+            excesses.append(_excess(ideal, expected, actual, scales))
+            shifts.append([_cells(each, 8).reshape(-1, 3) for each in (expected, actual)])
+        wanted, found = (np.concatenate(each) for each in zip(*shifts, strict=True))
+        is_even = _is_even(
+            np.concatenate(excesses), _MOST_EXCESS_IN_PRINT if is_print else _MOST_EXCESS
+        )
+        return is_even and _tones_agree(wanted, found, _MOST_TONE_SHIFT)
+
+    def source_holds_more(self) -> bool:
+        """False where the supposed source may be the copy enlarged, or only saved again."""
+        # A picture that was made from the copy carries the copy's own compression marks, even
+        # when it was sharpened. Then the two differ by less than that compression would cause.
+        error, marks = self._reducing_errors
+        if error < 0.7 * marks:
+            return False
+        unexplained, noise, slack = self._enlarging_errors
+        least = _LEAST_DETAIL_RESIZED if self._is_resized else _LEAST_DETAIL
+        if unexplained > max(0.99 * error, least * np.linalg.norm([noise, slack, _ROUNDING])):
+            return True
+        # A soft source has no fine detail to show. But re-enacting may give the very copy, or the
+        # source may be too clean to have hidden the copy's marks under its own.
+        is_clean = max(noise, slack) < 0.6 * marks and 0.9 * marks < error < 1.3 * marks
+        is_clean &= unexplained > max(0.7 * error, 1.3 * np.hypot(noise, slack))
+        return self._is_resized and (self.repeat_error() < max(0.4 * error, 0.05) or is_clean)
+
+    def source_is_enlarged(self) -> bool:
+        """Whether the evidence is for the opposite story, and not merely lacking."""
+        error, marks = self._reducing_errors
+        unexplained, noise, slack = self._enlarging_errors
+        source, copy = (_fine_detail(p[self._tile]) for p in (self._reference, self._copy.pixels))
+        is_explained = unexplained < 1.15 * np.hypot(noise, slack)
+        return bool(error < 0.7 * marks or is_explained or source < 0.75 * copy)
+
+    def repeat_error(self) -> float:
+        """How far the re-enactment ends from the copy. The same program repeats itself exactly."""
+        repeated = self._copy.compress(self._reference[self._tile])
+        return _distance(repeated, self._copy.pixels[self._tile])
+
+    @cached_property
+    def _reducing_errors(self) -> tuple[float, float]:
+        """The error that no filter removes, and what the copy's compression would account for."""
+        reference, copy = self._reference[self._tile], self._copy.pixels[self._tile]
+        error = _distance(_filtered(reference, _fit_filter(reference, copy)), copy)
+        return error, _noise(self._copy, reference) if self._copy.is_jpeg else 0
+
+    @cached_property
+    def _enlarging_errors(self) -> tuple[float, float, float]:
+        """Re-enacts the opposite story, in which the source was made from the copy.
+
+        Gives the error that is left, and what compressing and resampling would account for.
+        """
+        scale = np.divide(self._source.size, self._copy.size)
+        rows, columns = self._tile
+        corners = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) * scale
+        (left, top), (right, bottom) = corners.astype(int).tolist()
+        right, bottom = min(right, left + 2 * _TILE), min(bottom, top + 2 * _TILE)
+        source = self._source.pixels[top:bottom, left:right]
+        enlarged, slack = self._copy.pixels[top:bottom, left:right], 0.0
+        if self._is_resized:
+            copy = self._copy.pixels[self._tile]
+            sharpened = _filtered(copy, _fit_filter(copy, self._reference[self._tile]))
+            box = np.reshape([left, top, right, bottom], (2, 2)) / scale - corners[0] / scale
+            box = box.clip(0, copy.shape[1::-1])
+            tries = (
+                np.asarray(Image.fromarray(small).resize(source.shape[1::-1], way, tuple(box.flat)))
+                for small in (copy, sharpened)
+                for way in _FILTERS
+            )
+            enlarged = min(tries, key=partial(_distance, source))
+            enlarged = _filtered(enlarged, _fit_filter(enlarged, source))
+            slack = 0.18 * _fine_detail(copy)
+        return _distance(source, enlarged), _noise(self._source, enlarged), slack
+
+    def _best_resizing(self) -> Pixels:
+        copy = self._copy.pixels[self._tile]
+        best, least = self._copy.pixels, np.inf
+        for resize in _resizers():
+            resized = resize(self._source.pixels, self._copy.size)
+            error = _distance(self._copy.compress(resized[self._tile]), copy)
+            if error < least:
+                best, least = resized, error
+            if error < 0.3 * _distance(resized[self._tile], copy) + 0.01:
+                return resized  # It was made in just this way.
+        kernel = _fit_filter(best[self._tile], copy)
+        # The filter stands for another program's resampling. It may not hide a blur or a shift.
+        change = np.abs(np.fft.fft2(np.fft.ifftshift(np.pad(kernel, (2, 1)))) - 1)
+        return _filtered(best, kernel) if max(change[0, 1], change[1, 0]) < 0.2 else best
+
+
+_FILTERS = (
+    Image.Resampling.LANCZOS,
+    Image.Resampling.BICUBIC,
+    Image.Resampling.BILINEAR,
+    Image.Resampling.NEAREST,
+)
+
+
+def _resizers() -> Iterator[Callable[[Pixels, Size], Pixels]]:
+    """The ways in which programs shrink a picture. OpenCV's quick ones skip pixels."""
+
+    def with_pillow(method: Image.Resampling, pixels: Pixels, size: Size) -> Pixels:
+        return np.asarray(Image.fromarray(pixels).resize(size, method))
+
+    def with_opencv(method: int, pixels: Pixels, size: Size) -> Pixels:
+        return np.asarray(cv2.resize(pixels, size, interpolation=method))
+
+    def in_linear_light(pixels: Pixels, size: Size) -> Pixels:
+        light = cv2.LUT(pixels, (np.linspace(0, 1, 256) ** 2.2 * 65535).astype(np.uint16))
+        small = cv2.resize(light, size, interpolation=cv2.INTER_AREA) / np.float32(65535)
+        return np.asarray(np.rint(255 * small ** (1 / 2.2)), np.uint8)
+
+    yield from (partial(with_pillow, method) for method in _FILTERS)
+    yield partial(with_pillow, Image.Resampling.HAMMING)
+    for method in (cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC):
+        yield partial(with_opencv, method)
+    yield in_linear_light
+
+
+def frames_agree(source: Pixels, copy: Pixels, is_print: bool) -> bool:
+    """As `Reduction.agrees`, for two frames of one size."""
+    ideal, actual = map(_light_and_colour, (source, copy))
+    wanted, found = (_cells(each, 16).reshape(-1, 3) for each in (ideal, actual))
+    most = _MOST_VIDEO_EXCESS / (2 if is_print else 1)  # A still screen is encoded cleanly.
+    is_even = _is_even(_excess(ideal, ideal, actual, _VIDEO_SCALES), most)
+    return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT)
+
+
+def _is_even(excess: Floats, most: float) -> bool:
+    """Whether no cell stands out."""
+    return bool(excess.max() <= most * np.clip(np.quantile(excess, 0.9), 1, _MOST_GENERATIONS))
+
+
+def _excess(
+    ideal: Floats, expected: Floats, actual: Floats, scales: Sequence[tuple[float, float, float]]
+) -> Floats:
+    """For each cell: its error over the expected error, in the worst plane and at the worst scale.
+
+    The arguments are (height, width, 3): the source, the source compressed, and the copy.
+    """
+    around = np.ones((5, 5), np.uint8)  # Another encoder puts its errors in the next block too.
+    contrast = cv2.dilate(_cells((ideal - cv2.GaussianBlur(ideal, (0, 0), 1)) ** 2), around[:3, :3])
+    excesses = []
+    for blur, floor, slack in scales:
+        found, usual = (
+            _cells(np.square(cv2.GaussianBlur(each - ideal, (0, 0), blur), dtype=np.float32))
+            for each in (actual, expected)
+        )
+        allowed = cv2.dilate(usual, around) + floor**2 + slack**2 * contrast
+        excesses.append((found / allowed).max(axis=2))
+    return np.asarray(np.sqrt(np.maximum(*excesses)))
+
+
+def _tones_agree(expected: Floats, actual: Floats, most_shift: float) -> bool:
+    """Over (cells, 3). A slight change of brightness, contrast or saturation shows in the mean."""
+    for wanted, found in zip(expected.T, actual.T, strict=True):
+        order = np.argsort(wanted)
+        for part in np.array_split((found - wanted)[order], min(6, len(order))):
+            if abs(part.mean()) > most_shift + 3 * part.std() / np.sqrt(len(part)):
+                return False
+    return True
+
+
+def _fit_filter(pixels: Pixels, target: Pixels) -> Floats:
+    """The 5 x 5 kernel that brings `pixels` nearest to `target`, and leaves flat areas alone."""
+    kernel = np.zeros(25, np.float32)
+    if min(pixels.shape[:2]) > 12:
+        grey = _grey(pixels)
+        step = 1 + max(grey.shape) // 150
+        patches = np.lib.stride_tricks.sliding_window_view(grey, (5, 5))[::step, ::step]
+        around = (patches - patches[..., 2:3, 2:3]).reshape(-1, 25).astype(float)
+        wanted = (_grey(target) - grey)[2:-2:step, 2:-2:step].ravel()
+        kernel[:] = np.linalg.solve(around.T @ around + len(around) * np.eye(25), around.T @ wanted)
+    kernel[12] += 1 - kernel.sum()
+    return kernel.reshape(5, 5)
+
+
+def _filtered(pixels: Pixels, kernel: Floats) -> Pixels:
+    return np.asarray(cv2.filter2D(pixels, -1, kernel, borderType=cv2.BORDER_REPLICATE))
+
+
+def _busiest_tile(pixels: Pixels) -> tuple[slice, slice]:
+    """The rows and columns of the tile with the most detail, where re-enacting tells the most."""
+    height, width = pixels.shape[:2]
+    tiles = [
+        (slice(top, min(top + _TILE, height)), slice(left, min(left + _TILE, width)))
+        for top in range(0, height, _TILE)
+        for left in range(0, width, _TILE)
+    ]
+    return max(
+        tiles, key=lambda tile: np.abs(np.diff(pixels[tile][::8, :, 1].astype(np.int16))).sum()
+    )
+
+
+def _noise(page: Page, pixels: Pixels) -> float:
+    """The error that compressing like `page` makes in these pixels, on a grid new to them."""
+    moved = pixels[3:, 5:] if min(pixels.shape[:2]) > 8 else pixels
+    return _distance(page.compress(moved), moved)
+
+
+def _fine_detail(pixels: Pixels) -> float:
+    grey = _grey(pixels)
+    return _rms(grey - cv2.GaussianBlur(grey, (0, 0), 1))
+
+
+def _distance(first: Pixels, second: Pixels) -> float:
+    return _rms(_grey(first) - _grey(second))
+
+
+def _rms(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values * values)))
+
+
+def _grey(pixels: Pixels) -> Floats:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.float32)
+
+
+def _light_and_colour(pixels: Pixels) -> Floats:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb), np.float32)
+
+
+def _cells(planes: Floats, side: int = _CELL) -> Floats:
+    size = max(1, planes.shape[1] // side), max(1, planes.shape[0] // side)
+    return np.asarray(cv2.resize(planes, size, interpolation=cv2.INTER_AREA), np.float32)
