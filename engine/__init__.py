@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .errors import LibraryBusy, WhyalikeError
+from .runtime.errors import LibraryBusy, WhyalikeError
 
 if TYPE_CHECKING:
     from .analysis.copies.relation import Copies, Copy

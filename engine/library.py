@@ -12,20 +12,21 @@ from typing import TYPE_CHECKING, Any, Self
 from .analysis.copies.choices import Choices
 from .analysis.copies.relation import Copies, Copy
 from .analysis.stacks import Stacks
-from .arrays import Ids
-from .disk import StrPath, default_library
+from .encodings import DEFAULT_VIEWS, DEFAULT_WEIGHTS, View, load_view
 from .indexing import folders as followed
 from .indexing.control import Control
 from .indexing.report import IndexReport
 from .indexing.view_set import add_views, drop_views
 from .indexing.watch import watch
-from .media.kinds import SIDE
-from .pool import Pool
-from .progress import OnProgress, ignore_progress
+from .media.file_types import SIDE
+from .runtime.arrays import Ids
+from .runtime.disk import StrPath, default_library
+from .runtime.pool import Pool
+from .runtime.progress import OnProgress, ignore_progress
 from .search.distances import hamming
-from .search.examples import Preview
 from .search.fusion import Weights, check_views, rescale
 from .search.query import EVERYTHING, Example, Filter, Query, as_example
+from .search.query_worker import Preview
 from .search.ranking import Hit, Ranking
 from .search.searcher import Searcher
 from .search.snapshot import Snapshot
@@ -35,7 +36,6 @@ from .store.database import check_library, create_library
 from .store.records import Folder, Item, Skipped
 from .store.schema import VIEWS_FOLDER
 from .store.writer import Writer, open_writer
-from .views import DEFAULT_VIEWS, DEFAULT_WEIGHTS, View, load_view
 
 if TYPE_CHECKING:
     from .analysis.copies.clearing import Clearing, Trash

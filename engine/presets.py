@@ -1,9 +1,9 @@
 """Named mixes of the views: the built-in ones and those that the user saves in a library."""
 
-from .errors import WhyalikeError
+from .encodings import DEFAULT_WEIGHTS
 from .library import Library
+from .runtime.errors import WhyalikeError
 from .search.fusion import Weights, check_views, rescale
-from .views import DEFAULT_WEIGHTS
 
 BUILT_IN: dict[str, dict[str, float]] = {
     "Balanced": DEFAULT_WEIGHTS,

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ids
+from ..encodings import DEFAULT_VIEWS, View
+from ..runtime.arrays import Ids
 from ..search.snapshot import Snapshot
-from ..views import DEFAULT_VIEWS, View
 
 Signatures = NDArray[np.uint64]  # (pictures, words)
 

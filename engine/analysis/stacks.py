@@ -13,9 +13,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Codes, Pixels
-from ..errors import WhyalikeError
-from ..media.kinds import RAW_SUFFIXES, suffix
+from ..encodings import View
+from ..media.file_types import RAW_SUFFIXES, suffix
+from ..runtime.arrays import Codes, Pixels
+from ..runtime.errors import WhyalikeError
 from ..search.distances import hamming
 from ..search.ranking import Hit
 from ..search.searcher import Searcher
@@ -23,7 +24,6 @@ from ..search.snapshot import Snapshot
 from ..store.catalogue import Catalogue
 from ..store.records import Item, are_different_shots
 from ..store.schema import FRAME_MASK
-from ..views import View
 from .signatures import signature_views, signatures
 from .union_find import UnionFind
 

@@ -16,8 +16,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any, NoReturn
 
-from ..errors import WhyalikeError
-from ..workers import spare_worker
+from ..runtime.errors import WhyalikeError
+from ..runtime.workers import spare_worker
 from .output import plain, say
 
 # Each is a module here, with `add_arguments`, `run` and its help as the docstring.
@@ -25,7 +25,7 @@ COMMANDS = (
     *("index", "search", "info", "duplicates", "forget", "relocate"),
     *("evaluate", "tune", "train", "curve", "models", "demo", "completion"),
 )
-_QUERY_MODULES = (".search.examples", ".media.picture", "cv2", "onnxruntime")
+_QUERY_MODULES = ("..search.query_worker", "..media.picture", "cv2", "onnxruntime")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -40,9 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     require_torch("Training")
     from ..training.curve import PLOT_FILE, learning_curve
-    from ..training.job import Job
+    from ..training.job import TrainingConfig
 
-    job = Job(
+    config = TrainingConfig(
         "capsnet-em",
         args.data,
         args.out,
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         restart=args.restart,
     )
     with progress_bars() as progress:
-        curve = learning_curve(job, args.sizes, args.shown, progress, report_skip)
+        curve = learning_curve(config, args.sizes, args.shown, progress, report_skip)
     if args.json:
         print_json(asdict(curve))
         return

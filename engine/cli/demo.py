@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..demo import open_demo
+    from ..samples.demo import open_demo
 
     say("Drawing the sample collection.")
     library, folder, query = open_demo(library=args.library)

@@ -9,8 +9,8 @@ examples:
 
 import argparse
 
-from ..errors import WhyalikeError
 from ..library import Library
+from ..runtime.errors import WhyalikeError
 from .output import say
 
 

@@ -12,11 +12,11 @@ import argparse
 import dataclasses
 from pathlib import Path
 
-from ..disk import default_library
-from ..errors import WhyalikeError
 from ..indexing.folders import check_folders
 from ..indexing.report import IndexReport
 from ..library import Library
+from ..runtime.disk import default_library
+from ..runtime.errors import WhyalikeError
 from ..store import paths
 from ..store.database import is_library
 from . import options

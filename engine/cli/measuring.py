@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..disk import cache_folder
-from ..errors import WhyalikeError
+from ..encodings import DEFAULT_VIEWS
 from ..evaluation.results import Scores
 from ..library import Library
-from ..progress import OnProgress
+from ..runtime.disk import cache_folder
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress
 from ..search.fusion import check_views
-from ..views import DEFAULT_VIEWS
 from . import options
 from .output import print_table, say
 

@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..encodings import View
+    from ..encodings.supply import supply_models
     from ..library import Library
-    from ..views import View
-    from ..views.supply import supply_models
 
     views: list[View] = []
     if args.library is not None:

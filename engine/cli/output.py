@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..progress import OnProgress, Progress
+from ..runtime.progress import OnProgress, Progress
 
 _UNSAFE = {"Cc", "Cs", "Zl", "Zp"}  # Controls, undecodable bytes, line and paragraph breaks.
 

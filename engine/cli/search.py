@@ -12,8 +12,8 @@ import argparse
 import os
 from typing import Any
 
-from ..errors import UnreadableFile, WhyalikeError
 from ..library import Library
+from ..runtime.errors import UnreadableFile, WhyalikeError
 from ..search.fusion import Weights
 from ..search.query import Example, Filter, Query
 from ..search.ranking import Hit, Ranking
@@ -87,7 +87,7 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:
-        from ..export import write_csv
+        from ..export.files import write_csv
 
         write_csv(lanes["fused"], args.csv)
     if args.json:
@@ -139,7 +139,7 @@ def _titles(library: Library, lanes: Lanes) -> dict[str, str]:
 
 
 def save_sheet(library: Library, lanes: Lanes, out: str, example: Example | None) -> None:
-    from ..export import contact_sheet
+    from ..export.files import contact_sheet
 
     titled = {title: lanes[name] for name, title in _titles(library, lanes).items()}
     contact_sheet(library, titled, out, library.preview(example).pixels if example else None)

@@ -15,7 +15,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from ..networks.failures import require_torch
-from ..training.recipes import CHANNELS, RECIPES
+from ..networks.papers.recipes import CHANNELS, RECIPES
 from .options import positive
 from .output import print_json, print_table, progress_bars, say
 
@@ -49,11 +49,13 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_torch("Training")
-    from ..training.job import Job, train
+    from ..training.job import TrainingConfig, train
 
-    job = Job(**{field.name: getattr(args, field.name) for field in fields(Job)})
+    config = TrainingConfig(
+        **{field.name: getattr(args, field.name) for field in fields(TrainingConfig)}
+    )
     with progress_bars() as progress:
-        metrics = train(job, progress, report_skip)
+        metrics = train(config, progress, report_skip)
     if args.json:
         print_json(asdict(metrics))
         return

@@ -17,7 +17,6 @@ import argparse
 import dataclasses
 from pathlib import Path
 
-from ..errors import WhyalikeError
 from ..evaluation.class_table import add_to_table, large_classes, learn_classes, own_table
 from ..evaluation.indexed import default_weights, index_set
 from ..evaluation.labels import Labelled, label_folder, list_folder, shuffled
@@ -28,6 +27,7 @@ from ..evaluation.scoring import score
 from ..evaluation.transfer import SAMPLE_SIZE, known_classes, suggest_for_files
 from ..evaluation.tuning import tune_set
 from ..library import Library
+from ..runtime.errors import WhyalikeError
 from . import options
 from .measuring import (
     add_shared_arguments,

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Codes, Ids
-from ..disk import data_folder, write_atomically
-from ..errors import WhyalikeError
-from ..progress import OnProgress, Progress, ignore_progress
+from ..runtime.arrays import Codes, Ids
+from ..runtime.disk import data_folder, write_atomically
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..search.fusion import rescale
 from .indexed import IndexedSet
 from .labels import Labelled

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..progress import OnProgress, Progress, ignore_progress
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 
 POPULATION = 10
 GENERATIONS = 100

@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from ..arrays import Ids, Mask
 from ..library import Library
-from ..progress import OnProgress, ignore_progress
+from ..runtime.arrays import Ids, Mask
+from ..runtime.progress import OnProgress, ignore_progress
 from ..search.fusion import check_views, rescale
 from ..search.snapshot import Snapshot
 from .labels import Labelled

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ids, Mask
-from ..disk import StrPath
-from ..errors import WhyalikeError
 from ..media.walk import Exclusions, walk
+from ..runtime.arrays import Ids, Mask
+from ..runtime.disk import StrPath
+from ..runtime.errors import WhyalikeError
 from ..store.paths import directory_key, shown
 from .spreadsheet import labels_from_csv
 

@@ -7,7 +7,7 @@ result is a right answer. Each gives one value for each query.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ids, Mask
+from ..runtime.arrays import Ids, Mask
 
 Values = NDArray[np.float64]
 

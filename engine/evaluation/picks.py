@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 from ..search.fusion import Weights, rescale
 from ..search.ranking import Hit
 

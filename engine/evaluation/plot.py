@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 from .metrics import RECALL_LEVELS
 from .results import FUSED, Scores
 

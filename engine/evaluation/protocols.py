@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ids
-from ..errors import WhyalikeError
+from ..runtime.arrays import Ids
+from ..runtime.errors import WhyalikeError
 from .labels import Labelled
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ids, Mask
-from ..progress import OnProgress, Progress, ignore_progress
+from ..runtime.arrays import Ids, Mask
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..search.fusion import Weights, check_views, rescale
 from . import metrics
 from .indexed import IndexedSet

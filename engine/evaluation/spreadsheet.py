@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import WhyalikeError
 from ..media.walk import is_media
+from ..runtime.errors import WhyalikeError
 from ..store.paths import spellings
 
 _DELIMITERS = ",;\t|"

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Codes, Ids
-from ..disk import StrPath
-from ..errors import WhyalikeError
 from ..library import Library
-from ..progress import OnProgress, Progress, ignore_progress
+from ..runtime.arrays import Codes, Ids
+from ..runtime.disk import StrPath
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..search.distances import measure
 from ..search.fusion import Weights
 from ..search.query import Filter

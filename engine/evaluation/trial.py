@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Codes, Ids, Mask
+from ..runtime.arrays import Codes, Ids, Mask
 from ..search.distances import measure
 from ..search.fusion import Weights, fuse
 from ..search.voting import MOST_FRAMES, query_frames, vote

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..disk import StrPath
 from ..library import Library
-from ..progress import OnProgress, ignore_progress
+from ..runtime.disk import StrPath
+from ..runtime.progress import OnProgress, ignore_progress
 from ..search.fusion import Weights
 from .genetic import Genes, evolve
 from .indexed import IndexedSet, index_set

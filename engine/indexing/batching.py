@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..views import Encoder
+from ..encodings import Encoder
 from .pool import Event
 
 _BATCH = 128

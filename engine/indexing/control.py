@@ -2,7 +2,7 @@
 
 import threading
 
-from ..errors import Cancelled
+from ..runtime.errors import Cancelled
 
 
 class Control:

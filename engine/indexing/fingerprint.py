@@ -4,8 +4,8 @@ import os
 
 import xxhash
 
+from ..media.file_types import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from ..media.files import open_regular
-from ..media.kinds import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 
 _SAMPLES = 16
 _SAMPLE_BYTES = 1 << 16

@@ -5,9 +5,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..disk import StrPath
-from ..errors import WhyalikeError
 from ..media.walk import Exclusions, is_present
+from ..runtime.disk import StrPath
+from ..runtime.errors import WhyalikeError
 from ..store import paths
 from ..store.catalogue import Catalogue
 from ..store.upkeep import purge_removed

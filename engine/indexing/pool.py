@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import Cancelled, WhyalikeError
-from ..media.kinds import Facts
+from ..encodings import View
+from ..media.file_types import Facts
+from ..runtime.errors import Cancelled, WhyalikeError
+from ..runtime.workers import WorkerDied, WorkerProcess
 from ..store.records import NO_STAMP, Record
-from ..views import View
-from ..workers import Worker, WorkerDied
 from . import reading
 from .control import Control
 from .jobs import Job
@@ -47,7 +47,7 @@ class Pool:
         self._closed = False
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._events: queue.Queue[Event | BaseException] = queue.Queue(_ROWS_AHEAD)
-        self._workers = [Worker(background=background) for _ in range(count)]
+        self._workers = [WorkerProcess(background=background) for _ in range(count)]
         self._threads = [
             threading.Thread(target=self._feed, args=[worker], name="feeder", daemon=True)
             for worker in self._workers
@@ -82,7 +82,7 @@ class Pool:
             in_flight -= event.row is None
             yield event
 
-    def _feed(self, worker: Worker) -> None:
+    def _feed(self, worker: WorkerProcess) -> None:
         try:
             loaded: set[tuple[str, ...]] = set()
             while job := self._jobs.get():
@@ -94,13 +94,13 @@ class Pool:
             with suppress(Cancelled):
                 self._put(error)
 
-    def _load(self, worker: Worker, views: Iterable[str]) -> None:
+    def _load(self, worker: WorkerProcess, views: Iterable[str]) -> None:
         try:
             worker.call(reading.load_networks, [self._folders[v] for v in views], self._encodes)
         except WorkerDied:
             raise WhyalikeError("A worker process died while loading the networks.") from None
 
-    def _read(self, worker: Worker, job: Job, second_try: bool = False) -> Record:
+    def _read(self, worker: WorkerProcess, job: Job, second_try: bool = False) -> Record:
         record = Record(job.path, job.stamp, job.file if job.held else None)
 
         def on_message(row: Row | None) -> None:

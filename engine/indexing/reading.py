@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Codes, Pixels
-from ..media.kinds import Facts, is_video
-from ..views import Encoder, View, load_view
-from ..workers import send
+from ..encodings import Encoder, View, load_view
+from ..media.file_types import Facts, is_video
+from ..runtime.arrays import Codes, Pixels
+from ..runtime.workers import send
 from .fingerprint import fingerprint
 
 

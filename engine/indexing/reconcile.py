@@ -4,8 +4,8 @@ import os
 import sqlite3
 from contextlib import suppress
 
-from ..errors import UnreadableFile
-from ..progress import OnProgress, Progress
+from ..runtime.errors import UnreadableFile
+from ..runtime.progress import OnProgress, Progress
 from ..store import paths
 from ..store.catalogue import FILES
 from ..store.records import Stamp

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from ..disk import StrPath
-from ..errors import Cancelled
-from ..pool import default_worker_count
-from ..progress import OnProgress, Progress
+from ..encodings import Encoder, View
+from ..runtime.disk import StrPath
+from ..runtime.errors import Cancelled
+from ..runtime.pool import default_worker_count
+from ..runtime.progress import OnProgress, Progress
 from ..store import paths
 from ..store.upkeep import purge_removed
 from ..store.writer import Writer
-from ..views import Encoder, View
 from .batching import encode_in_batches
 from .committing import Committer
 from .control import Control

@@ -8,7 +8,7 @@ import os
 from typing import NamedTuple
 
 from ..media.walk import Exclusions, Listing, is_deleted, is_present, walk
-from ..progress import OnProgress, Progress
+from ..runtime.progress import OnProgress, Progress
 from ..store import paths
 from ..store.records import NO_STAMP, Stamp
 from ..store.writer import Writer

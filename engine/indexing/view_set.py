@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..disk import sync_folder
-from ..errors import WhyalikeError
-from ..progress import OnProgress, ignore_progress
+from ..encodings import DEFAULT_VIEWS, View, install_view, load_view
+from ..runtime.disk import sync_folder
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, ignore_progress
+from ..runtime.workers import WorkerDied, WorkerProcess, send
 from ..search.fusion import check_views
 from ..store.schema import VIEWS_FOLDER
 from ..store.writer import Writer
-from ..views import DEFAULT_VIEWS, View, install_view, load_view
-from ..workers import Worker, WorkerDied, send
 from .control import Control
 
 
@@ -74,7 +74,7 @@ def _call_apart(
 ) -> None:
     """In a process of its own, so that torch's memory is given back and a stop is prompt."""
     finished = threading.Event()
-    with closing(Worker(watched=False)) as worker:
+    with closing(WorkerProcess(watched=False)) as worker:
 
         def close_on_stop() -> None:
             while control and not finished.wait(0.1):

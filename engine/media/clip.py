@@ -9,13 +9,13 @@ import numpy as np
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
-from ..arrays import Pixels
-from ..disk import StrPath
-from ..errors import UnreadableFile
+from ..runtime.arrays import Pixels
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile
 from .colour import BT2020, from_code_points
 from .containers import MAX_FRAME_PIXELS
+from .file_types import Facts, check_size
 from .framing import Request, turned
-from .kinds import Facts, check_size
 from .timeline import Packet
 from .track import NO_FRAME, Track, open_track
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform

@@ -9,10 +9,10 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..disk import StrPath
-from ..errors import UnreadableFile
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile
+from .file_types import is_video
 from .files import open_regular
-from .kinds import is_video
 from .name_dates import date_in_name
 from .sidecars import Sidecars, is_sidecar_name
 from .timestamps import local_wall_clock

@@ -4,8 +4,8 @@ import os
 import stat
 from typing import BinaryIO
 
-from ..disk import StrPath
-from ..errors import UnreadableFile
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile
 
 
 def open_regular(path: StrPath) -> BinaryIO:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from ..errors import WhyalikeError
-from .kinds import Region, check_size
+from ..runtime.errors import WhyalikeError
+from .file_types import Region, check_size
 
 Size = tuple[int, int]  # Width, height.
 Box = tuple[float, float, float, float]  # Left, top, right, bottom.

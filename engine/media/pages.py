@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
-from ..arrays import Pixels
+from ..runtime.arrays import Pixels
 from .colour import to_srgb
 from .decoders.common import open_header
 from .files import open_regular

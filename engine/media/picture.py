@@ -12,15 +12,15 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from ..arrays import Pixels
-from ..disk import StrPath
-from ..errors import UnreadableFile, WhyalikeError
+from ..runtime.arrays import Pixels
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile, WhyalikeError
 from .decoders import avif, common, ffmpeg, jpeg, jxl, png, psd, raw
 from .decoders.decoded import Decoded
+from .file_types import MAX_PIXELS, RAW_SUFFIXES, SIDE, Facts, Region, suffix
 from .files import open_regular
 from .formats import HEAD_BYTES, picture_format, why_no_picture
 from .framing import Request
-from .kinds import MAX_PIXELS, RAW_SUFFIXES, SIDE, Facts, Region, suffix
 from .metadata import Metadata
 
 _DECODERS: dict[str, Callable[[BinaryIO, Request], Decoded]] = {

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .kinds import SIDECAR_SUFFIXES
+from .file_types import SIDECAR_SUFFIXES
 
 _SUFFIXES = tuple(suffix.encode() for suffix in SIDECAR_SUFFIXES)
 _SUBTITLES = (".srt", ".vtt", ".ass", ".ssa", ".sub", ".idx", ".smi")

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from ..arrays import Pixels
+from ..runtime.arrays import Pixels
 from .framing import scaled
 
 THUMBNAIL_SIDE = 256  # The longer side.

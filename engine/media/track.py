@@ -18,8 +18,8 @@ import av
 from av.format import Flags
 from av.stream import Discard, Disposition
 
-from ..disk import StrPath
-from ..errors import UnreadableFile
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile
 from .containers import open_container
 from .files import open_regular
 from .formats import HEAD_BYTES, why_no_video

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from ..arrays import Pixels
-from ..disk import StrPath
-from ..errors import UnreadableFile, WhyalikeError
+from ..runtime.arrays import Pixels
+from ..runtime.disk import StrPath
+from ..runtime.errors import UnreadableFile, WhyalikeError
+from .file_types import SIDE, Facts, Region
 from .framing import Request
-from .kinds import SIDE, Facts, Region
 from .picture import Picture
 
 MAX_FRAMES = 1800

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from .kinds import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from .file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 _SUFFIXES = tuple(suffix.encode() for suffix in PICTURE_SUFFIXES | VIDEO_SUFFIXES)
 _CLUTTER = re.compile(

@@ -11,8 +11,8 @@ import torch
 import torchvision
 from torch import Tensor, nn
 
-from ..errors import WhyalikeError
-from ..progress import OnProgress, Progress
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress
 from .backbones import Normalise, timm_backbone
 from .failures import root_cause
 from .hub import download

@@ -4,7 +4,7 @@ import ctypes
 import platform
 import sys
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 from .failures import NO_TORCH, has_torch, root_cause
 
 

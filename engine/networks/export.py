@@ -10,8 +10,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from ..errors import WhyalikeError
-from ..progress import OnProgress, Progress
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress
 from .backbones import KeepFloat
 from .failures import root_cause
 from .onnx_runner import open_session

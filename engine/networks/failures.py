@@ -2,7 +2,7 @@
 
 import importlib.util
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 
 NO_TORCH = "needs PyTorch, which comes with the pip install and not with the desktop app"
 

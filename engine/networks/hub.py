@@ -10,8 +10,8 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The client reads it on import.
 import huggingface_hub
 from tqdm import tqdm
 
-from ..errors import Cancelled, WhyalikeError
-from ..progress import OnProgress, Progress
+from ..runtime.errors import Cancelled, WhyalikeError
+from ..runtime.progress import OnProgress, Progress
 from .failures import root_cause
 from .spec import file_hash
 

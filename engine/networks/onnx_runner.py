@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
-from ..progress import OnProgress, ignore_progress
+from ..runtime.arrays import Floats
+from ..runtime.progress import OnProgress, ignore_progress
 from .prepared import Prepared
 from .spec import Network
 

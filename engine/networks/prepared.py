@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..disk import cache_folder, write_atomically
-from ..errors import WhyalikeError
-from ..progress import OnProgress, Progress
+from ..runtime.disk import cache_folder, write_atomically
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress
 from .failures import NO_TORCH, has_torch
 
 MODELS_VARIABLE = "WHYALIKE_MODELS"

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import WhyalikeError
-from ..progress import OnProgress
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress
 
 if TYPE_CHECKING:
     from torch import nn

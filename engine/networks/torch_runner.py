@@ -7,9 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..arrays import Floats
-from ..errors import WhyalikeError
-from ..progress import ignore_progress
+from ..runtime.arrays import Floats
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import ignore_progress
 from .spec import Network
 
 _NO_MEMORY = "the GPU is out of memory: index with --device cpu"

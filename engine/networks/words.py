@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import WhyalikeError
-from ..progress import OnProgress, ignore_progress
+from ..runtime.arrays import Floats
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, ignore_progress
 from .onnx_runner import EXPORT_VERSION, open_session
 from .prepared import Prepared
 from .spec import HubFile, short_hash

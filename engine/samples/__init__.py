@@ -4,7 +4,7 @@ import io
 import itertools
 from pathlib import Path
 
-from ..disk import write_atomically
+from ..runtime.disk import write_atomically
 
 DEMO_QUERY = "star-stripes-ocean.jpg"
 

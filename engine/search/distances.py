@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Codes, Floats, Ids
+from ..runtime.arrays import Codes, Floats, Ids
 
 MISSING = 65535  # The row lacks this view.
 _STEPS = MISSING - 1

@@ -5,15 +5,15 @@ import os
 
 import numpy as np
 
-from ..arrays import Mask
-from ..errors import WhyalikeError
+from ..runtime.arrays import Mask
+from ..runtime.errors import WhyalikeError
 from ..store import paths
 from ..store.catalogue import Catalogue
 from .query import Filter
 from .snapshot import Snapshot
 
 
-class Sieve:
+class FilterMasks:
     """Remembers its last answer, since each query in a window comes with the same filter."""
 
     def __init__(self, catalogue: Catalogue, snapshot: Snapshot) -> None:

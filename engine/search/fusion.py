@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 from .distances import MISSING, Distances
 
 Weights = Mapping[str, float]

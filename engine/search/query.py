@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..disk import StrPath
-from ..errors import WhyalikeError
-from ..media.kinds import Region
+from ..media.file_types import Region
+from ..runtime.disk import StrPath
+from ..runtime.errors import WhyalikeError
 
 MOST_COLOURS = 5
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ids, Mask
-from ..errors import WhyalikeError
+from ..encodings import View
+from ..runtime.arrays import Ids, Mask
+from ..runtime.errors import WhyalikeError
 from ..store.records import Item
-from ..views import View
 from .distances import MISSING, Distances
-from .filtering import Sieve
+from .filtering import FilterMasks
 from .fusion import Weights, check_views, fuse, rescale
 from .query import Filter
 from .selection import Rarity, smallest
@@ -37,7 +37,7 @@ class Scan:
     """What a search found, before any filter or weights."""
 
     snapshot: Snapshot
-    sieve: Sieve
+    masks: FilterMasks
     items: Callable[[Iterable[int]], list[Item]]
     library_views: Mapping[str, View]
     default_weights: Weights
@@ -57,7 +57,7 @@ class Scan:
 class Ranking:
     def __init__(self, scan: Scan, within: Filter) -> None:
         self._scan = scan
-        self._allowed = scan.sieve.allowed(within)
+        self._allowed = scan.masks.allowed(within)
         self.views = list(scan.distances)  # Those that the query speaks to.
         self.generation = scan.snapshot.generation
 

@@ -8,21 +8,21 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..arrays import Codes, Ids
-from ..errors import UnreadableFile, WhyalikeError
+from ..encodings import View
 from ..indexing.reading import load_networks
 from ..indexing.view_set import make_ready
-from ..media.kinds import Facts
+from ..media.file_types import Facts
 from ..media.walk import is_deleted
-from ..progress import OnProgress
+from ..runtime.arrays import Codes, Ids
+from ..runtime.errors import UnreadableFile, WhyalikeError
+from ..runtime.progress import OnProgress
+from ..runtime.workers import WorkerDied, WorkerProcess, ready_worker
 from ..store import paths
 from ..store.catalogue import Catalogue
 from ..store.records import Item, Stamp
-from ..views import View
-from ..workers import Worker, WorkerDied, ready_worker
-from . import examples
-from .examples import Preview
+from . import query_worker
 from .query import Example
+from .query_worker import Preview
 from .snapshot import Snapshot
 from .voting import query_frames
 
@@ -47,7 +47,7 @@ class ExampleReader:
         self._ready: set[str] = set()
         # Two workers, so that a search never waits behind a large preview.
         self._encoder = ready_worker()
-        self._previewer = Worker()
+        self._previewer = WorkerProcess()
 
     def close(self) -> None:
         self._encoder.close()
@@ -59,7 +59,7 @@ class ExampleReader:
         folders = [view.folder for view in views if view.is_ready()]
         self._encoder.call(load_networks, folders, True)
         blank = Example(encode_thumbnail(np.zeros((8, 8, 3), np.uint8)))
-        self._encoder.call(examples.encode_example, blank, folders)
+        self._encoder.call(query_worker.encode_example, blank, folders)
         self.preview(blank, 8, views)
 
     def encode(
@@ -80,13 +80,13 @@ class ExampleReader:
         if stored and not stored.reachable and codes:
             return Encoded(codes, stored.file)
         if lacking := [view for view in views if view.name not in codes]:
-            if examples.is_clip(example):
+            if query_worker.is_clip(example):
                 lacking = list(views)  # Every view must see the same frames.
             self._make_ready(lacking, progress)
             with _blaming(example):
                 source = self._reachable(example, stored)
                 folders = [view.folder for view in lacking]
-                codes |= self._encoder.call(examples.encode_example, source, folders)
+                codes |= self._encoder.call(query_worker.encode_example, source, folders)
         return Encoded(codes, stored.file if stored else None)
 
     def encode_with(
@@ -102,7 +102,7 @@ class ExampleReader:
         with _blaming(example):
             source = self._reachable(example, stored)
             folders = [view.folder for view in views]
-            preview = self._previewer.call(examples.render_example, source, side, folders)
+            preview = self._previewer.call(query_worker.render_example, source, side, folders)
         if stored and not stored.reachable:
             item = stored.items[0]
             facts = Facts(item.width, item.height, item.taken, item.duration)
@@ -110,7 +110,7 @@ class ExampleReader:
         return preview
 
     def count_pages(self, path: str) -> int:
-        return self._encoder.call(examples.count_pages, path)
+        return self._encoder.call(query_worker.count_pages, path)
 
     def _make_ready(self, views: Sequence[View], progress: OnProgress) -> None:
         make_ready([view for view in views if view.recipe not in self._ready], progress)

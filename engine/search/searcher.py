@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..arrays import Ids
-from ..errors import WhyalikeError
+from ..encodings import View
 from ..indexing.folders import offline_directories
-from ..progress import OnProgress
+from ..runtime.arrays import Ids
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress
 from ..store.catalogue import Catalogue
 from ..store.records import Item
-from ..views import View
-from .asking import ask
-from .filtering import Sieve
+from .encode_query import ask
+from .filtering import FilterMasks
 from .fusion import Weights
 from .query import EVERYTHING, Filter, Query
 from .ranking import Ranking, Scan
@@ -29,7 +29,7 @@ class Searcher:
         self._catalogue = catalogue
         self.reader = ExampleReader(catalogue, lambda file: self.items(catalogue.rows_of(file)))
         self._loading = threading.Lock()
-        self._loaded: tuple[Snapshot, Sieve] | None = None
+        self._loaded: tuple[Snapshot, FilterMasks] | None = None
         self._looking = threading.Lock()
         self._offline: tuple[bytes, ...] = ()
         self._offline_until = 0.0
@@ -41,12 +41,12 @@ class Searcher:
     def snapshot(self) -> Snapshot:
         return self._current()[0]
 
-    def _current(self) -> tuple[Snapshot, Sieve]:
+    def _current(self) -> tuple[Snapshot, FilterMasks]:
         with self._loading:
             previous = self._loaded[0] if self._loaded else None
             if not self._loaded or self._loaded[0].generation != self._catalogue.generation():
                 snapshot = Snapshot.load(self._catalogue, previous)
-                self._loaded = snapshot, Sieve(self._catalogue, snapshot)
+                self._loaded = snapshot, FilterMasks(self._catalogue, snapshot)
             return self._loaded
 
     def look_for_offline(self) -> tuple[bytes, ...]:
@@ -65,8 +65,8 @@ class Searcher:
         rows = self._catalogue.newest_first()
         if within == EVERYTHING:
             return rows
-        snapshot, sieve = self._current()
-        return rows[np.isin(rows, snapshot.rows[sieve.allowed(within)])]
+        snapshot, masks = self._current()
+        return rows[np.isin(rows, snapshot.rows[masks.allowed(within)])]
 
     def search(
         self,
@@ -82,10 +82,10 @@ class Searcher:
             if view.outdated:
                 raise WhyalikeError(f"The view {view.name} has changed: index the library again.")
         question = ask(query, views, self.reader, self.snapshot, progress)
-        snapshot, sieve = self._current()
+        snapshot, masks = self._current()
         scan = Scan(
             snapshot,
-            sieve,
+            masks,
             self.items,
             views,
             question.default_weights(weights),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ids, Mask
+from ..runtime.arrays import Ids, Mask
 
 _MOST_TIES = 256
 _SAMPLE = 8192

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Codes, Ids, Mask
+from ..runtime.arrays import Codes, Ids, Mask
 from ..store.catalogue import Catalogue, Contents
 from ..store.schema import FRAME_BITS, FRAME_MASK
 from ..store.shards import DamagedShard, Shard, read_shard

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ids, Mask
+from ..runtime.arrays import Floats, Ids, Mask
 
 MOST_FRAMES = 32
 

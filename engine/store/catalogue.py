@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Ids
-from ..disk import StrPath
+from ..runtime.arrays import Ids
+from ..runtime.disk import StrPath
 from . import paths
 from .database import Reader, connect
 from .records import Item, Skipped, Stamp

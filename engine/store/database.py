@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..disk import write_atomically
-from ..errors import WhyalikeError
+from ..runtime.disk import write_atomically
+from ..runtime.errors import WhyalikeError
 from . import schema
 from .lock import writer_lock
 

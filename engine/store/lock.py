@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import LibraryBusy, WhyalikeError
+from ..runtime.errors import LibraryBusy, WhyalikeError
 from .schema import HOLDER_FILE, LOCK_FILE
 
 

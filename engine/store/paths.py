@@ -2,7 +2,7 @@
 
 import os
 
-from ..disk import StrPath
+from ..runtime.disk import StrPath
 
 SEPARATOR = os.fsencode(os.sep)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Codes, Mask
-from ..media.kinds import Facts
+from ..media.file_types import Facts
+from ..runtime.arrays import Codes, Mask
 from .schema import FRAME_BITS
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from ..arrays import Codes, Ids
-from ..disk import write_atomically
-from ..errors import WhyalikeError
+from ..runtime.arrays import Codes, Ids
+from ..runtime.disk import write_atomically
+from ..runtime.errors import WhyalikeError
 from .schema import SHARDS_FOLDER
 
 

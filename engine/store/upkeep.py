@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arrays import Ids
+from ..runtime.arrays import Ids
 from .schema import FRAME_BITS
 from .shards import DamagedShard, Shard, read_shard
 from .writer import Writer

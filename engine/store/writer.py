@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from ..arrays import Codes, Ids
+from ..runtime.arrays import Codes, Ids
 from . import paths, schema
 from .catalogue import FILES, IN_SUBTREE, Catalogue, as_json, select_ids
 from .database import connect, create_database, uri

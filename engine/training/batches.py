@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays import Ids
-from .recipes import Recipe
+from ..networks.papers.recipes import Recipe
+from ..runtime.arrays import Ids
 
 
 def batch_indices(seed: int, step: int, batch: int, pictures: int) -> Ids:

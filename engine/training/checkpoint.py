@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from .model import read_tensors, write_tensors
-from .run import damaged
+from ..networks.papers.loader import read_tensors, write_tensors
+from ..networks.papers.run_folder import damaged
 from .schedule import Check, State
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from ..errors import WhyalikeError
-from ..progress import OnProgress, ignore_progress
-from .job import Job, train
+from ..networks.papers.run_folder import write_json
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, ignore_progress
+from .job import TrainingConfig, train
 from .pictures import OnSkip
 from .plots import plot_curve
-from .run import write_json
 from .splits import split
 
 TABLE_FILE = "curve.json"
@@ -23,30 +23,30 @@ class Curve:
 
 
 def learning_curve(
-    job: Job,
+    config: TrainingConfig,
     sizes: Sequence[int],
     shown: int,
     progress: OnProgress = ignore_progress,
     on_skip: OnSkip | None = None,
 ) -> Curve:
-    """Trains `job`'s network and the CNN on each size, each in a RUN of its own inside `job.out`.
+    """Trains the network and the CNN on each size, each in a RUN of its own inside `config.out`.
 
     Every training is shown as many pictures, so the sizes differ in data, not in computing.
     """
     sizes = sorted(set(sizes))
     for size in (sizes[0], sizes[-1]):  # Refuse now what would fail hours in.
-        split(job.data, job.seed, size)
+        split(config.data, config.seed, size)
     if shown < sizes[-1]:
         raise WhyalikeError(f"Showing {shown:,} pictures would not get through {sizes[-1]:,}.")
-    baseline = replace(job, network="cnn", first_stride=1)
-    curve = Curve(sizes, shown, {baseline.network: [], job.network: []})
+    baseline = replace(config, network="cnn", first_stride=1)
+    curve = Curve(sizes, shown, {baseline.network: [], config.network: []})
     for size in sizes:
-        for each in (baseline, job):
-            out = job.out / f"{each.network}-{size}"
+        for each in (baseline, config):
+            out = config.out / f"{each.network}-{size}"
             metrics = train(
                 replace(each, out=out, pictures=size, epochs=shown / size), progress, on_skip
             )
             curve.accuracies[each.network].append(metrics.test.accuracy)
-    write_json(job.out / TABLE_FILE, asdict(curve))
-    plot_curve(job.out / PLOT_FILE, sizes, curve.accuracies)
+    write_json(config.out / TABLE_FILE, asdict(curve))
+    plot_curve(config.out / PLOT_FILE, sizes, curve.accuracies)
     return curve

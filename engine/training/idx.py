@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import WhyalikeError
+from ..runtime.errors import WhyalikeError
 
 MAX_BYTES = 1 << 30
 

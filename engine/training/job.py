@@ -11,16 +11,17 @@ import numpy as np
 import torch
 import xxhash
 
-from ..errors import WhyalikeError
 from ..networks.devices import choose_device
-from ..progress import OnProgress, ignore_progress
-from . import idx, run
+from ..networks.papers import run_folder as run
+from ..networks.papers.loader import load_network
+from ..networks.papers.recipes import RECIPES, recipe_name
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, ignore_progress
+from . import idx
 from .loop import Trainer
 from .machine import tuned_for_training
-from .model import load_network
 from .pictures import OnSkip, Pictures, reader
 from .plots import plot_accuracy
-from .recipes import RECIPES, recipe_name
 from .schedule import Budget, Check
 from .scoring import TestScores, score
 from .splits import split
@@ -30,7 +31,7 @@ _RESULT_FILES = (run.CHECKPOINT_FILE, run.WEIGHTS_FILE, run.METRICS_FILE, run.PL
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class TrainingConfig:
     network: str
     data: Path
     out: Path
@@ -63,18 +64,18 @@ class Metrics:
 
 
 def train(
-    job: Job, progress: OnProgress = ignore_progress, on_skip: OnSkip | None = None
+    config: TrainingConfig, progress: OnProgress = ignore_progress, on_skip: OnSkip | None = None
 ) -> Metrics:
     """Unreadable pictures are left out, and passed to `on_skip` with the reason."""
-    recipe = recipe_name(job.network, job.recipe)
-    method = RECIPES[job.network][recipe]
-    if job.first_stride != 1 and job.network != "capsnet-em":
+    recipe = recipe_name(config.network, config.recipe)
+    method = RECIPES[config.network][recipe]
+    if config.first_stride != 1 and config.network != "capsnet-em":
         raise WhyalikeError("Only capsnet-em has a first stride to choose.")
-    device = choose_device(job.device) or "cpu"
-    input = job.input or ("intensity" if idx.holds_idx(job.data) else "rgb")
-    splits = split(job.data, job.seed, job.pictures)
+    device = choose_device(config.device) or "cpu"
+    input = config.input or ("intensity" if idx.holds_idx(config.data) else "rgb")
+    splits = split(config.data, config.seed, config.pictures)
     budget = Budget(
-        job.epochs or (math.inf if job.minutes else method.epochs), job.minutes or math.inf
+        config.epochs or (math.inf if config.minutes else method.epochs), config.minutes or math.inf
     )
     skipped: list[str] = []
 
@@ -83,7 +84,7 @@ def train(
         if on_skip:
             on_skip(path, reason)
 
-    with _claimed(job), reader(input) as read, tuned_for_training():
+    with _claimed(config), reader(input) as read, tuned_for_training():
         training = Pictures("training", splits.train, method.training_side, read, skip, progress)
         if len(absent := np.setdiff1d(np.arange(len(splits.classes)), training.labels)):
             name = splits.classes[absent[0]]
@@ -92,14 +93,14 @@ def train(
         test = Pictures("test", splits.test, method.side, read, skip, progress)
         digest = xxhash.xxh3_128_hexdigest((training.digest + validation.digest).encode())
         settings = run.RunSettings(
-            job.network, recipe, input, job.first_stride, job.seed, splits.classes, digest
+            config.network, recipe, input, config.first_stride, config.seed, splits.classes, digest
         )
-        _begin(job, settings)
-        trainer = Trainer(job.out, settings, budget, training, validation, device)
+        _begin(config, settings)
+        trainer = Trainer(config.out, settings, budget, training, validation, device)
         trainer.run(progress)
         state = trainer.state
         del trainer  # An AlexNet and its optimiser hold a gigabyte.
-        chosen = load_network(job.out, settings).to(device)
+        chosen = load_network(config.out, settings).to(device)
         metrics = Metrics(
             training_pictures=len(training),
             validation_pictures=len(validation),
@@ -113,49 +114,51 @@ def train(
             test=score(chosen, test, settings.binary, progress),
             checks=state.checks,
         )
-        run.write_json(job.out / run.METRICS_FILE, asdict(metrics))
-        plot_accuracy(job.out / run.PLOT_FILE, job.network, state, metrics.test)
+        run.write_json(config.out / run.METRICS_FILE, asdict(metrics))
+        plot_accuracy(config.out / run.PLOT_FILE, config.network, state, metrics.test)
     return metrics
 
 
 @contextmanager
-def _claimed(job: Job) -> Iterator[None]:
+def _claimed(config: TrainingConfig) -> Iterator[None]:
     """Holds the RUN folder against a second training. Refuses a folder that is something else."""
-    if job.out.resolve().is_relative_to(job.data.resolve()):
-        raise WhyalikeError(f"{job.out} is inside {job.data}, where it would be taken for a class.")
-    if job.out.exists() and not job.out.is_dir():
-        raise WhyalikeError(f"{job.out} is a file, not a folder.")
-    job.out.mkdir(parents=True, exist_ok=True)
+    if config.out.resolve().is_relative_to(config.data.resolve()):
+        raise WhyalikeError(
+            f"{config.out} is inside {config.data}, where it would be taken for a class."
+        )
+    if config.out.exists() and not config.out.is_dir():
+        raise WhyalikeError(f"{config.out} is a file, not a folder.")
+    config.out.mkdir(parents=True, exist_ok=True)
     # The lock file marks a RUN even when its settings are damaged.
-    if not (job.out / _LOCK_FILE).exists() and any(job.out.iterdir()):
+    if not (config.out / _LOCK_FILE).exists() and any(config.out.iterdir()):
         try:
-            run.read_settings(job.out)
+            run.read_settings(config.out)
         except WhyalikeError:
-            raise WhyalikeError(f"{job.out} holds other files. Choose a new folder.") from None
+            raise WhyalikeError(f"{config.out} holds other files. Choose a new folder.") from None
     try:
-        with filelock.FileLock(job.out / _LOCK_FILE, timeout=0):
-            for draft in job.out.glob("tmp*.draft"):  # Left by a kill while saving.
+        with filelock.FileLock(config.out / _LOCK_FILE, timeout=0):
+            for draft in config.out.glob("tmp*.draft"):  # Left by a kill while saving.
                 draft.unlink()
             yield
     except filelock.Timeout:
-        raise WhyalikeError(f"Another training is writing to {job.out}.") from None
+        raise WhyalikeError(f"Another training is writing to {config.out}.") from None
 
 
-def _begin(job: Job, settings: run.RunSettings) -> None:
-    """Never overwrites earlier work unless the job says to restart."""
-    if job.restart:
+def _begin(config: TrainingConfig, settings: run.RunSettings) -> None:
+    """Never overwrites earlier work unless the config says to restart."""
+    if config.restart:
         for name in _RESULT_FILES:
-            (job.out / name).unlink(missing_ok=True)
-    if not any((job.out / name).exists() for name in _RESULT_FILES):
-        run.write_settings(job.out, settings)
+            (config.out / name).unlink(missing_ok=True)
+    if not any((config.out / name).exists() for name in _RESULT_FILES):
+        run.write_settings(config.out, settings)
         return
     advice = "Choose another folder, or replace it with --restart."
-    earlier = run.read_settings(job.out)
+    earlier = run.read_settings(config.out)
     for name in (field.name for field in fields(settings)):
         if getattr(earlier, name) != getattr(settings, name):
             what = "other pictures" if name in ("classes", "data") else f"another {name}"
             raise WhyalikeError(
-                f"{job.out} holds a training with {what.replace('_', ' ')}. {advice}"
+                f"{config.out} holds a training with {what.replace('_', ' ')}. {advice}"
             )
-    if (job.out / run.METRICS_FILE).exists() and not (job.out / run.CHECKPOINT_FILE).exists():
-        raise WhyalikeError(f"{job.out} has no checkpoint to carry on from. {advice}")
+    if (config.out / run.METRICS_FILE).exists() and not (config.out / run.CHECKPOINT_FILE).exists():
+        raise WhyalikeError(f"{config.out} has no checkpoint to carry on from. {advice}")

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import WhyalikeError
-from ..networks.classifier import Classifier
-from ..progress import OnProgress, Progress
+from ..networks.papers.classifier import Classifier
+from ..networks.papers.loader import build_network, write_tensors
+from ..networks.papers.recipes import Recipe
+from ..networks.papers.run_folder import CHECKPOINT_FILE, WEIGHTS_FILE, RunSettings
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress
 from . import checkpoint
 from .batches import batch_indices, random_crops
-from .model import build_network, write_tensors
 from .pictures import Pictures
-from .recipes import Recipe
-from .run import CHECKPOINT_FILE, WEIGHTS_FILE, RunSettings
 from .schedule import Budget, Check, Schedule, State
 from .scoring import count_right, load_inputs, parts, validate
 
@@ -85,11 +85,11 @@ class Trainer:
         for indices in parts(network, batch):
             inputs, labels = load_inputs(network, self._train, indices)
             inputs = random_crops(inputs, self._settings.method)
-            verdict = network(inputs)
-            loss = network.loss(verdict, inputs, labels, spent) * len(indices) / len(batch)
+            output = network(inputs)
+            loss = network.loss(output, inputs, labels, spent) * len(indices) / len(batch)
             loss.backward()
             state.loss_sum += loss.item()
-            state.accuracy_sum += count_right(verdict, labels) / len(batch)
+            state.accuracy_sum += count_right(output, labels) / len(batch)
         self._stop_unless_finite(state.loss_sum)
         self._optimiser.param_groups[0]["lr"] = rate
         self._optimiser.step()

@@ -10,12 +10,12 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from ..arrays import Ids
-from ..errors import WhyalikeError
+from ..encodings.inputs import INPUTS, Planes, centre_crop
 from ..media.picture import decode_picture
-from ..progress import OnProgress, Progress
-from ..views.inputs import INPUTS, Planes, centre_crop
-from ..workers import Worker
+from ..runtime.arrays import Ids
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress
+from ..runtime.workers import WorkerProcess
 from .splits import Part, Source
 
 MEMORY_BYTES = 1 << 30  # For each part. The pictures beyond it are decoded each time they are used.
@@ -34,8 +34,8 @@ def prepare(source: Source, input: str, side: int) -> Planes:
 @contextmanager
 def reader(input: str) -> Iterator[Read]:
     """Files are decoded in worker processes, where a decoder that crashes costs one picture."""
-    workers = [Worker() for _ in range(min(os.cpu_count() or 1, 16))]
-    idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+    workers = [WorkerProcess() for _ in range(min(os.cpu_count() or 1, 16))]
+    idle: queue.LifoQueue[WorkerProcess] = queue.LifoQueue()
     for worker in workers:
         idle.put(worker)
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..disk import write_atomically
+from ..runtime.disk import write_atomically
 from .schedule import State
 from .scoring import TestScores
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from .recipes import Recipe
+from ..networks.papers.recipes import Recipe
 
 STEPS_BETWEEN_CUTS = 70_000
 STEPS_BETWEEN_CHECKS = 2_000

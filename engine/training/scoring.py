@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import Codes, Ids
 from ..evaluation.metrics import average_precision_at
-from ..networks.classifier import Classifier, Verdict
-from ..progress import OnProgress, Progress
+from ..networks.papers.classifier import Classifier, ClassifierOutput
+from ..runtime.arrays import Codes, Ids
+from ..runtime.progress import OnProgress, Progress
 from ..search.distances import measure
 from .pictures import Pictures
 
@@ -43,17 +43,17 @@ def parts(network: Classifier, indices: Ids) -> list[Ids]:
     return np.array_split(indices, -(-len(indices) // most))
 
 
-def count_right(verdict: Verdict, labels: Tensor) -> int:
-    return int((verdict.scores.argmax(1) == labels).sum())
+def count_right(output: ClassifierOutput, labels: Tensor) -> int:
+    return int((output.scores.argmax(1) == labels).sum())
 
 
 @torch.no_grad()
 def validate(network: Classifier, pictures: Pictures) -> tuple[float, float]:
     """The loss, as the end of training defines it, and the accuracy."""
     loss = right = 0.0
-    for _, inputs, labels, verdict in _verdicts(network, pictures):
-        loss += float(network.loss(verdict, inputs, labels, spent=1)) * len(labels)
-        right += count_right(verdict, labels)
+    for _, inputs, labels, output in _verdicts(network, pictures):
+        loss += float(network.loss(output, inputs, labels, spent=1)) * len(labels)
+        right += count_right(output, labels)
     return loss / len(pictures), right / len(pictures)
 
 
@@ -65,10 +65,10 @@ def score(
     random = np.random.default_rng(0)
     searched = random.permutation(len(pictures)) < MOST_SEARCHED
     right, codes = 0, []
-    for indices, _, labels, verdict in _verdicts(network, pictures):
+    for indices, _, labels, output in _verdicts(network, pictures):
         progress(Progress("Testing", int(indices[-1]) + 1, len(pictures), "pictures"))
-        right += count_right(verdict, labels)
-        features = verdict.features.cpu().numpy()[searched[indices]]
+        right += count_right(output, labels)
+        features = output.features.cpu().numpy()[searched[indices]]
         codes.append(np.packbits(features > 0, axis=1) if binary else features)
     classes = pictures.labels[searched]
     queries = random.permutation(np.flatnonzero(np.bincount(classes)[classes] > 1))[:MOST_QUERIES]
@@ -103,7 +103,7 @@ def top5_map(
 
 def _verdicts(
     network: Classifier, pictures: Pictures
-) -> Iterator[tuple[Ids, Tensor, Tensor, Verdict]]:
+) -> Iterator[tuple[Ids, Tensor, Tensor, ClassifierOutput]]:
     network.eval()
     for indices in parts(network, np.arange(len(pictures))):
         inputs, labels = load_inputs(network, pictures, indices)

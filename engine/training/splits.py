@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ids
-from ..errors import WhyalikeError
-from ..media.kinds import is_video
+from ..media.file_types import is_video
 from ..media.walk import Exclusions, walk
+from ..runtime.arrays import Ids
+from ..runtime.errors import WhyalikeError
 from . import idx
 
 Source = str | NDArray[np.uint8]  # A file, or a grey picture from an IDX file.

@@ -8,8 +8,8 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from whyalike.engine import Example
-from whyalike.engine.media.kinds import PICTURE_SUFFIXES, VIDEO_SUFFIXES
-from whyalike.engine.views.text import TEXT_COST
+from whyalike.engine.encodings.text import TEXT_COST
+from whyalike.engine.media.file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 from ..panels import prompts
 from ..panels.dates import DatesDialog

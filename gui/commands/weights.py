@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from whyalike.engine import presets
 from whyalike.engine.evaluation.results import Suggestion, Tuning
-from whyalike.engine.progress import OnProgress
+from whyalike.engine.runtime.progress import OnProgress
 
 from ..panels import prompts
 from ..panels.tuning import TuningDialog

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 
-from whyalike.engine.media.kinds import Region
-from whyalike.engine.search.examples import Preview
+from whyalike.engine.media.file_types import Region
+from whyalike.engine.search.query_worker import Preview
 
 from .picture import CORNER, Picture
 

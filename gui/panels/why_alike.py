@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from whyalike.engine import Example, Hit, Item
 from whyalike.engine.cli.output import plain
-from whyalike.engine.search.examples import Preview
+from whyalike.engine.search.query_worker import Preview
 
 from .. import theme
 from ..state import queries, wording

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whyalike.engine import Filter, Item, Library
-from whyalike.engine.arrays import Ids
+from whyalike.engine.runtime.arrays import Ids
 
 from .background import Background
 from .events import Event

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from whyalike.engine import Copies, Copy, Item, Library
 from whyalike.engine.analysis.copies.choices import Choices
 from whyalike.engine.analysis.copies.clearing import Clearing, Trash, Trashed, restore
-from whyalike.engine.progress import OnProgress
+from whyalike.engine.runtime.progress import OnProgress
 from whyalike.engine.store.records import Skipped
 
 from .background import Background

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from whyalike.engine.errors import Cancelled
-from whyalike.engine.progress import OnProgress, Progress
+from whyalike.engine.runtime.errors import Cancelled
+from whyalike.engine.runtime.progress import OnProgress, Progress
 
 from .background import Answer, Background
 from .events import Event

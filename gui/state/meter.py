@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from whyalike.engine.cli.output import plain
-from whyalike.engine.progress import Progress
+from whyalike.engine.runtime.progress import Progress
 
 from .wording import file_size, rough_time
 

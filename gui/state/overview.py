@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass
 
 from whyalike.engine import Library
+from whyalike.engine.encodings import View
 from whyalike.engine.library import Info
 from whyalike.engine.presets import presets
-from whyalike.engine.views import View
 
 from .background import Background
 from .events import Event

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from whyalike.engine import Example, Library, Query
-from whyalike.engine.search.examples import Preview
+from whyalike.engine.search.query_worker import Preview
 
 from . import queries
 from .background import Background

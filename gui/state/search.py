@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from whyalike.engine import Example, Filter, Library, Query, Ranking
-from whyalike.engine.progress import Progress
+from whyalike.engine.runtime.progress import Progress
 
 from . import queries
 from .background import Background

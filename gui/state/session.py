@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Sequence
 
 from whyalike.engine import Example, Library, Query
-from whyalike.engine.arrays import Pixels
+from whyalike.engine.runtime.arrays import Pixels
 
 from . import queries
 from .background import Background

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from whyalike.engine import Example, Library
-from whyalike.engine.disk import default_library
+from whyalike.engine.runtime.disk import default_library
 
 from .background import Background, Post
 from .events import Event
@@ -59,7 +59,7 @@ class Workspace:
 
     def open_samples(self) -> None:
         def open_library() -> Library:
-            from whyalike.engine.demo import open_demo
+            from whyalike.engine.samples.demo import open_demo
 
             library, folder, query = open_demo(self.meter.record)
 

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from whyalike.engine import workers
 from whyalike.engine.networks.prepared import MODELS_VARIABLE
+from whyalike.engine.runtime import workers
 
 os.environ.setdefault(MODELS_VARIABLE, str(Path(sys._MEIPASS, "models")))
 

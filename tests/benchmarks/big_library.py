@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from whyalike.engine import Library
-from whyalike.engine.media.kinds import Facts
+from whyalike.engine.media.file_types import Facts
 from whyalike.engine.media.thumbnail import encode_thumbnail
 from whyalike.engine.store.catalogue import Catalogue
 from whyalike.engine.store.records import Record, Stamp

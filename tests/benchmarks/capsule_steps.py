@@ -4,11 +4,11 @@ import report
 import torch
 
 from support import direct_capsules
-from whyalike.engine.networks.capsnet_dr import CapsNetDR
-from whyalike.engine.networks.capsnet_em import CapsNetEM
+from whyalike.engine.networks.papers.capsnet_dr import CapsNetDR
+from whyalike.engine.networks.papers.capsnet_em import CapsNetEM
+from whyalike.engine.networks.papers.recipes import RECIPES
 from whyalike.engine.training.loop import make_optimiser
 from whyalike.engine.training.machine import tuned_for_training
-from whyalike.engine.training.recipes import RECIPES
 
 
 def run():

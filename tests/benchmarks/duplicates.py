@@ -18,7 +18,7 @@ from PIL import Image
 
 from support.edits import EDITS, cropped, recompressed
 from whyalike.engine import Library
-from whyalike.engine.media.kinds import Facts
+from whyalike.engine.media.file_types import Facts
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.media.thumbnail import encode_thumbnail
 from whyalike.engine.store.catalogue import Catalogue

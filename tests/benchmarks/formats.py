@@ -20,7 +20,7 @@ from support.clips import write_clip
 from support.pictures import write_dng
 from whyalike.engine import Library
 from whyalike.engine.indexing.reading import encode
-from whyalike.engine.media.kinds import SIDE
+from whyalike.engine.media.file_types import SIDE
 from whyalike.engine.media.picture import decode_picture
 
 WORK = report.WORK / "formats"

@@ -25,7 +25,7 @@ def test_the_empty_window_offers_the_samples_and_keeps_real_folders_out_of_them(
     make_window, monkeypatch, samples, tmp_path
 ):
     monkeypatch.setattr(
-        "whyalike.engine.demo.write_samples", lambda folder: write_samples(folder, 8)
+        "whyalike.engine.samples.demo.write_samples", lambda folder: write_samples(folder, 8)
     )
     user = make_window()
     assert "Drop a folder" in user.window.welcome.advice.text()

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyalike.engine import Filter, WhyalikeError
-from whyalike.engine.progress import Progress
+from whyalike.engine.runtime.progress import Progress
 from whyalike.gui.state import filters
 from whyalike.gui.state.background import Background
 from whyalike.gui.state.grid import Layout

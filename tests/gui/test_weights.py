@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from support.user import names, wait_until
 from whyalike.engine import Library
-from whyalike.engine.progress import Progress
+from whyalike.engine.runtime.progress import Progress
 from whyalike.gui.panels.banners import JobBanner
 from whyalike.gui.panels.tile_painter import Spot
 from whyalike.gui.panels.tuning import TuningDialog

@@ -9,8 +9,8 @@ import math
 import torch
 from torch.nn import functional
 
-from whyalike.engine.networks.capsnet_em import INVERSE_TEMPERATURES, TINY, VARIANCE_FLOOR
-from whyalike.engine.networks.classifier import Verdict
+from whyalike.engine.networks.papers.capsnet_em import INVERSE_TEMPERATURES, TINY, VARIANCE_FLOOR
+from whyalike.engine.networks.papers.classifier import ClassifierOutput
 
 
 def squash(s):
@@ -32,7 +32,7 @@ def capsnet_dr(network, inputs):
         v = squash(s)
         if iteration < 2:
             b = b + (u_hat * v[:, None]).sum(dim=-1)
-    return Verdict(v.flatten(1), v.norm(dim=-1))
+    return ClassifierOutput(v.flatten(1), v.norm(dim=-1))
 
 
 def capsnet_em(network, inputs):
@@ -43,7 +43,7 @@ def capsnet_em(network, inputs):
     for layer in (network.first, network.second):
         m, a = conv_capsules(layer, m, a)
     m, a = class_capsules(network.last, m, a)
-    return Verdict((m.mT * a[..., None, None]).flatten(1), a)
+    return ClassifierOutput((m.mT * a[..., None, None]).flatten(1), a)
 
 
 def conv_capsules(layer, m, a):

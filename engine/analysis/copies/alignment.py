@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Pixels
+from ...runtime.arrays import Floats, Pixels
 
 SIDE = 96
 SAME_FRAME = np.eye(2, 3, dtype=np.float32)

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ids
 from ...media.thumbnail import decode_thumbnail
-from ...progress import OnProgress
+from ...runtime.arrays import Floats, Ids
+from ...runtime.progress import OnProgress
 from ..signatures import Signatures
 from .layout import inset_box, is_print
 from .neighbours import near_pairs

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
+from ...runtime.arrays import Floats, Pixels
 from .alignment import SAME_FRAME, turned
 from .overlay import Match
 

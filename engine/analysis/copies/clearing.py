@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from ...errors import Cancelled, WhyalikeError
-from ...pool import Pool
-from ...progress import OnProgress, Progress
+from ...runtime.errors import Cancelled, WhyalikeError
+from ...runtime.pool import Pool
+from ...runtime.progress import OnProgress, Progress
+from ...runtime.workers import WorkerProcess
 from ...store.records import Skipped
-from ...workers import Worker
 from .choices import Choices
 from .evidence import Evidence, File
 from .judging import Judge
@@ -43,7 +43,7 @@ def move_to_trash(
     """Checks each file from scratch just before it goes. A stop still reports what has gone."""
     clearing, going = Clearing(), {copy.path for copy in spares}
 
-    def check(worker: Worker, copy: Copy) -> tuple[File, File] | str:
+    def check(worker: WorkerProcess, copy: Copy) -> tuple[File, File] | str:
         if copy.kept is None or copy.kept.path in going:
             return "it is not spare"
         kept, file = File.look_at(copy.kept), File.look_at(copy)

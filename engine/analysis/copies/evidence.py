@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ...errors import Cancelled, WhyalikeError
 from ...media import holdings
+from ...media.file_types import is_video
 from ...media.holdings import Holding
-from ...media.kinds import is_video
 from ...media.sidecars import Sidecars
 from ...media.walk import is_in_cloud
+from ...runtime.errors import Cancelled, WhyalikeError
+from ...runtime.workers import WorkerProcess, send
 from ...store.records import Item
-from ...workers import Worker, send
 from .relation import IDENTICAL, Relation
 
 log = logging.getLogger(__name__)
@@ -94,10 +94,10 @@ class Evidence:
         if len(self._answers) > _MOST_REMEMBERED:
             self._answers = {}
 
-    def digest(self, worker: Worker, file: File) -> str | None:
+    def digest(self, worker: WorkerProcess, file: File) -> str | None:
         return self._read(worker, _digest, file)
 
-    def relation(self, worker: Worker, first: File, second: File) -> Relation | None:
+    def relation(self, worker: WorkerProcess, first: File, second: File) -> Relation | None:
         """None for different pictures, and where a file cannot be read."""
         if not (first.status and second.status):
             return None
@@ -113,7 +113,7 @@ class Evidence:
             return None
         return self._read(worker, _compare, first, second)
 
-    def inside(self, worker: Worker, file: File) -> set[Holding]:
+    def inside(self, worker: WorkerProcess, file: File) -> set[Holding]:
         """What the file's content holds besides the picture."""
         found = self._read(worker, _holdings, file) if file.status else set()
         return {Holding("tags that cannot be read", file.path)} if found is None else found
@@ -142,7 +142,7 @@ class Evidence:
             self._directories[directory] = Sidecars(names), clips
         return self._directories[directory]
 
-    def _read(self, worker: Worker, function: Callable[..., T], *files: File) -> T | None:
+    def _read(self, worker: WorkerProcess, function: Callable[..., T], *files: File) -> T | None:
         key = (function, *(file.version for file in files))
         if key not in self._answers:
             try:

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ...arrays import Floats, Pixels
 from ...media.framing import Size
 from ...media.pages import Page
+from ...runtime.arrays import Floats, Pixels
 
 _STRIP_ROWS = 512  # Bounds the memory. A multiple of JPEG's blocks, like the tile's side.
 _TILE = 384

@@ -9,14 +9,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...arrays import Ids
-from ...pool import Pool
-from ...progress import OnProgress, Progress
+from ...encodings import View
+from ...runtime.arrays import Ids
+from ...runtime.pool import Pool
+from ...runtime.progress import OnProgress, Progress
+from ...runtime.workers import WorkerProcess
 from ...search.searcher import Searcher
 from ...store.catalogue import Catalogue
 from ...store.records import Item, different_times
-from ...views import View
-from ...workers import Worker
 from ..signatures import signatures
 from ..union_find import UnionFind
 from .candidates import Outlines, likely_pairs, outline, resemblances
@@ -92,7 +92,7 @@ class CopyFinder:
             if len(items) > 1:
                 suspects += [i for i in items if counts[i.fingerprint] > 1 or b"" in counts]
 
-        def read(worker: Worker, item: Item) -> tuple[File | None, str | None]:
+        def read(worker: WorkerProcess, item: Item) -> tuple[File | None, str | None]:
             file = File.look_at(item)
             return file, self._evidence.digest(worker, file) if file and file.status else None
 
@@ -128,7 +128,7 @@ class CopyFinder:
         ]
 
     def _join_pictures(self, rows: Ids) -> None:
-        def read(worker: Worker, start: int) -> Outlines:
+        def read(worker: WorkerProcess, start: int) -> Outlines:
             wanted = rows[start : start + 8 * _BATCH].tolist()
             thumbnails = self._catalogue.thumbnails(wanted)
             return worker.call(outline, [thumbnails.get(row, b"") for row in wanted], start)
@@ -151,7 +151,7 @@ class CopyFinder:
     def _resembling(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Those whose thumbnails match. Where a file is offline, that is all there is to go by."""
 
-        def compare(worker: Worker, start: int) -> list[tuple[Pair, bool, bool]]:
+        def compare(worker: WorkerProcess, start: int) -> list[tuple[Pair, bool, bool]]:
             batch = list(filter(self._is_open, pairs[start : start + _BATCH]))
             thumbnails = self._catalogue.thumbnails({row for pair in batch for row in pair})
             batch = [(a, b) for a, b in batch if a in thumbnails and b in thumbnails]
@@ -173,7 +173,7 @@ class CopyFinder:
         return [pair for start in starts for pair in passed[start]]
 
     def _join_related(self, pairs: Sequence[Pair]) -> None:
-        def compare(worker: Worker, pair: Pair) -> Relation | None:
+        def compare(worker: WorkerProcess, pair: Pair) -> Relation | None:
             first, second = (File.look_at(self._items[row]) for row in pair)
             return self._evidence.relation(worker, first, second) if first and second else None
 
@@ -206,7 +206,7 @@ class CopyFinder:
     def _map(
         self,
         task: str,
-        work: Callable[[Worker, Task], Result],
+        work: Callable[[WorkerProcess, Task], Result],
         tasks: Iterable[Task],
         unit: str = "files",
         total: int | None = None,
@@ -240,7 +240,7 @@ def judge(
 ) -> Copies:
     """Who leads and who is spare in each group, by the files as they are now."""
 
-    def judge_one(worker: Worker, group: Sequence[Item]) -> Copies:
+    def judge_one(worker: WorkerProcess, group: Sequence[Item]) -> Copies:
         files = sorted(filter(None, map(File.look_at, group)), key=lambda f: (f.is_link, f.path))
         targets = {os.path.realpath(file.path) for file in files if file.is_link}
         link_targets = {file.path for file in files if targets.intersection(file.identities)}

@@ -8,8 +8,8 @@ import os
 from collections.abc import Collection, Sequence
 
 from ...media.holdings import CAMERA, DATE
+from ...runtime.workers import WorkerProcess
 from ...store.records import Item
-from ...workers import Worker
 from .choices import Choices
 from .evidence import Evidence, File
 from .relation import IDENTICAL, Copy, Kind, Relation
@@ -21,7 +21,7 @@ _MANAGED_FOLDERS = (".photoslibrary", ".aplibrary", ".photolibrary")
 class Judge:
     def __init__(
         self,
-        worker: Worker,
+        worker: WorkerProcess,
         evidence: Evidence,
         choices: Choices,
         link_targets: Collection[str] = (),

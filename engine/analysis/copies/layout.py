@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Mask, Pixels
+from ...runtime.arrays import Mask, Pixels
 
 _PLAIN_LEVELS = 6  # How far a thumbnail's compression moves a plain ground.
 _LEAST_INSET = 0.2  # Of the thumbnail's side.

@@ -6,8 +6,8 @@ pass sorts anew, compares every picture with the next few, and keeps its best fi
 
 import numpy as np
 
-from ...arrays import Ids
-from ...progress import OnProgress, Progress
+from ...runtime.arrays import Ids
+from ...runtime.progress import OnProgress, Progress
 from ..signatures import Signatures
 
 NEIGHBOURS = 4

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
 from ...media.thumbnail import THUMBNAIL_SIDE
+from ...runtime.arrays import Floats, Pixels
 from .alignment import SAME_FRAME, Sketch, best_turn, nest, refined, resized, skew, warped
 from .fidelity import have_same_shape
 from .layout import inset_box

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...media.pages import Page, count_pages, open_image, read_pages
 from ...media.thumbnail import thumbnail_pixels
-from ...workers import send
+from ...runtime.workers import send
 from .changes import describe_edit
 from .fidelity import Reduction, have_same_shape
 from .layout import is_print

@@ -9,7 +9,6 @@ import av
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
 from ...media.clip import Clip, open_clip
 from ...media.containers import open_container
 from ...media.files import open_regular
@@ -17,7 +16,8 @@ from ...media.framing import Request
 from ...media.pages import FULL_SIZE
 from ...media.thumbnail import thumbnail_pixels
 from ...media.video import frame_at
-from ...workers import send
+from ...runtime.arrays import Floats, Pixels
+from ...runtime.workers import send
 from .changes import describe_edit
 from .fidelity import frames_agree, have_same_shape
 from .layout import is_print

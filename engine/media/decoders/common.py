@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from PIL import ExifTags, Image, ImageFile
 
+from ..file_types import MAX_PIXELS, SIDE
 from ..framing import Request
-from ..kinds import MAX_PIXELS, SIDE
 from ..metadata import Metadata, metadata_from, read_metadata, tiff_tags
 from ..xmp import date_in_embedded_xmp
 from . import vips

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from ...arrays import Pixels
+from ...runtime.arrays import Pixels
 from ..colour import from_code_points, to_srgb
 from ..framing import Box, Framing
 from ..metadata import Metadata

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from ..colour import from_linear_light
+from ..file_types import MAX_PIXELS
 from ..framing import Request
-from ..kinds import MAX_PIXELS
 from ..metadata import Metadata
 from .decoded import Decoded
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from ...errors import UnreadableFile
+from ...runtime.errors import UnreadableFile
 from ..framing import Framing, Request
 from ..metadata import Metadata, read_metadata
 from . import vips

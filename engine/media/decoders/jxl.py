@@ -8,8 +8,8 @@ from typing import BinaryIO
 from PIL import Image
 
 from ..boxes import boxes
+from ..file_types import check_size
 from ..framing import Request, Size
-from ..kinds import check_size
 from ..metadata import Metadata, parse_exif, taken
 from . import jpeg
 from .decoded import Decoded

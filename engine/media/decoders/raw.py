@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 from PIL import ExifTags, Image
 
-from ...errors import UnreadableFile
+from ...runtime.errors import UnreadableFile
+from ..file_types import check_size
 from ..framing import Request, Size, scaled, turned
-from ..kinds import check_size
 from ..metadata import Metadata, date_in_tag, parse_exif, read_metadata, taken, tiff_tags
 from ..timestamps import wall_clock
 from ..xmp import date_in_embedded_xmp

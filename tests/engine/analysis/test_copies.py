@@ -14,7 +14,7 @@ from whyalike.engine import Library
 from whyalike.engine.analysis.copies.neighbours import near_pairs
 from whyalike.engine.analysis.copies.overlay import match_thumbnails
 from whyalike.engine.media.thumbnail import thumbnail_pixels
-from whyalike.engine.progress import ignore_progress
+from whyalike.engine.runtime.progress import ignore_progress
 
 PHOTO = scene((400, 300))
 

@@ -8,13 +8,13 @@ import pytest
 from support.clips import panning, write_clip
 from whyalike.engine import Library
 from whyalike.engine.cli import measuring
-from whyalike.engine.disk import default_library
+from whyalike.engine.encodings import DEFAULT_VIEWS, load_view
 from whyalike.engine.evaluation.metrics import average_precision
 from whyalike.engine.evaluation.transfer import suggest_weights
 from whyalike.engine.evaluation.tuning import tune
+from whyalike.engine.runtime.disk import default_library
 from whyalike.engine.store.catalogue import Catalogue
 from whyalike.engine.store.writer import open_writer
-from whyalike.engine.views import DEFAULT_VIEWS, load_view
 
 
 @pytest.fixture(autouse=True)

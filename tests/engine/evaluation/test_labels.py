@@ -4,7 +4,6 @@ import unicodedata
 import pytest
 
 from support.labelled import classes_of
-from whyalike.engine.errors import WhyalikeError
 from whyalike.engine.evaluation.labels import Labelled, label_folder
 from whyalike.engine.evaluation.protocols import (
     fitting_protocol,
@@ -12,6 +11,7 @@ from whyalike.engine.evaluation.protocols import (
     sampled,
     split_protocol,
 )
+from whyalike.engine.runtime.errors import WhyalikeError
 
 
 def make_files(folder, *names):

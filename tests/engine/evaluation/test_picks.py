@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from whyalike.engine.errors import WhyalikeError
 from whyalike.engine.evaluation.picks import fit_picks
+from whyalike.engine.runtime.errors import WhyalikeError
 
 WEIGHTS = {"rgb": 0.6, "colour": 0.2, "edges": 0.2}
 

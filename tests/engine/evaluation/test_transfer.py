@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.labelled import classes_of, indexed_set, noisy_codes
-from whyalike.engine.errors import WhyalikeError
+from whyalike.engine.encodings import DEFAULT_VIEWS, install_view
 from whyalike.engine.evaluation.class_table import (
     SHIPPED_TABLE,
     add_to_table,
@@ -10,7 +10,7 @@ from whyalike.engine.evaluation.class_table import (
     read_table,
 )
 from whyalike.engine.evaluation.transfer import classify
-from whyalike.engine.views import DEFAULT_VIEWS, install_view
+from whyalike.engine.runtime.errors import WhyalikeError
 
 LABELS = classes_of([12, 12, 12, 3])
 CODES = noisy_codes(LABELS, {"rgb": 0.3, "colour": 0.5}, bits=1024)

@@ -2,7 +2,7 @@ import pytest
 
 from support.folders import colour_library, put
 from whyalike.engine.indexing import pool
-from whyalike.engine.workers import Worker
+from whyalike.engine.runtime.workers import WorkerProcess
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def photos(tmp_path):
 
 @pytest.fixture(scope="session")
 def lasting_worker():
-    worker = Worker()
+    worker = WorkerProcess()
     yield worker
     worker.close()
 
@@ -43,5 +43,5 @@ def decoded(lasting_worker, monkeypatch):
         def close(self):
             pass
 
-    monkeypatch.setattr(pool, "Worker", Shared)
+    monkeypatch.setattr(pool, "WorkerProcess", Shared)
     return paths

@@ -20,8 +20,9 @@ from support.folders import (
     put,
     run,
 )
-from whyalike.engine import Library, WhyalikeError, workers
+from whyalike.engine import Library, WhyalikeError
 from whyalike.engine.indexing.control import Control
+from whyalike.engine.runtime import workers
 
 COMMIT_EVERY_FILE = """
 from whyalike.engine.indexing import committing

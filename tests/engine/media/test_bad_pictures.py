@@ -13,9 +13,9 @@ import pyvips
 from PIL import Image
 
 from support.pictures import difference, encoded, psd, scene, write_dng
-from whyalike.engine.errors import UnreadableFile
 from whyalike.engine.media.decoders.jxl import jxl_size
 from whyalike.engine.media.picture import decode_picture
+from whyalike.engine.runtime.errors import UnreadableFile
 
 SCENE = scene()
 FORMATS = ["JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF", "JXL", "ICO"]
@@ -139,7 +139,7 @@ def decode_apart(*paths):
     """A line for each file from a fresh process, and that process's peak memory in MB."""
     program = """
 import re, sys
-from whyalike.engine.errors import UnreadableFile
+from whyalike.engine.runtime.errors import UnreadableFile
 from whyalike.engine.media.picture import decode_picture
 for path in sys.argv[1:]:
     try:

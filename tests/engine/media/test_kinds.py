@@ -11,7 +11,7 @@ from PIL import Image
 
 from support.clips import clock, write_clip, write_sound
 from support.pictures import difference, encoded, scene
-from whyalike.engine.media.kinds import by_name, holds_media, is_video
+from whyalike.engine.media.file_types import by_name, holds_media, is_video
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.media.video import sample_frames
 

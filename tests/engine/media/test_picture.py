@@ -13,10 +13,10 @@ import tifffile
 from PIL import ExifTags, Image, ImageCms
 
 from support.pictures import difference, encoded, exif, psd, scene, stored_for, write_dng
-from whyalike.engine.errors import WhyalikeError
 from whyalike.engine.media.decoders import vips
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.media.thumbnail import decode_thumbnail, encode_thumbnail
+from whyalike.engine.runtime.errors import WhyalikeError
 
 SCENE = scene()
 LARGE = scene((1203, 805))

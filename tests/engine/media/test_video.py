@@ -9,10 +9,10 @@ from PIL import Image
 
 from support.clips import clock, number_on, write_clip, write_sound
 from support.pictures import difference, scene
-from whyalike.engine.errors import UnreadableFile, WhyalikeError
 from whyalike.engine.media.clip import Clip
 from whyalike.engine.media.colour import from_code_points
 from whyalike.engine.media.video import frame_at, probe_video, sample_frames
+from whyalike.engine.runtime.errors import UnreadableFile, WhyalikeError
 
 SCENE = scene((160, 96))
 RATE = 25

@@ -5,11 +5,11 @@ import torch
 from torch.nn import functional
 
 from support import direct_capsules
-from whyalike.engine.networks import capsnet_em
-from whyalike.engine.networks.alexnet import LocalResponseNorm
-from whyalike.engine.networks.capsnet_dr import CapsNetDR, margin_loss
-from whyalike.engine.networks.capsnet_em import CapsNetEM, spread_loss
-from whyalike.engine.networks.convolutions import PatchConv, WinogradConv
+from whyalike.engine.networks.papers import capsnet_em
+from whyalike.engine.networks.papers.alexnet import LocalResponseNorm
+from whyalike.engine.networks.papers.capsnet_dr import CapsNetDR, margin_loss
+from whyalike.engine.networks.papers.capsnet_em import CapsNetEM, spread_loss
+from whyalike.engine.networks.papers.convolutions import PatchConv, WinogradConv
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from whyalike.engine.errors import Cancelled, WhyalikeError
 from whyalike.engine.networks.hub import download
-from whyalike.engine.progress import ignore_progress
+from whyalike.engine.runtime.errors import Cancelled, WhyalikeError
+from whyalike.engine.runtime.progress import ignore_progress
 
 WEIGHTS = b"weights" * 1000
 SHA256 = hashlib.sha256(WEIGHTS).hexdigest()

@@ -5,7 +5,7 @@ import pytest
 
 from whyalike.engine import WhyalikeError
 from whyalike.engine.networks import prepared
-from whyalike.engine.progress import ignore_progress
+from whyalike.engine.runtime.progress import ignore_progress
 
 CONTENT = b"weights" * 100
 

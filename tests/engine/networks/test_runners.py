@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from whyalike.engine import WhyalikeError
+from whyalike.engine.encodings.coder import unit
+from whyalike.engine.encodings.defaults import DEFAULTS
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.networks.onnx_runner import OnnxRunner
 from whyalike.engine.networks.torch_runner import TorchRunner
-from whyalike.engine.views.coder import unit
-from whyalike.engine.views.defaults import DEFAULTS
 
 
 def cosines(first, second):

@@ -9,16 +9,17 @@ import pytest
 import torch
 
 from support.classes import write_classes, write_idx
-from whyalike.engine.errors import Cancelled, WhyalikeError
-from whyalike.engine.training import loop, pictures, run
-from whyalike.engine.training.job import Job, train
-from whyalike.engine.training.model import read_tensors, write_tensors
+from whyalike.engine.networks.papers import run_folder as run
+from whyalike.engine.networks.papers.loader import read_tensors, write_tensors
+from whyalike.engine.runtime.errors import Cancelled, WhyalikeError
+from whyalike.engine.training import loop, pictures
+from whyalike.engine.training.job import TrainingConfig, train
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
-    job = Job("cnn", write_idx(folder / "data"), folder / "run", epochs=2)
+    job = TrainingConfig("cnn", write_idx(folder / "data"), folder / "run", epochs=2)
     train(job)
     return job
 
@@ -153,7 +154,7 @@ def test_a_class_with_no_readable_picture_is_named(tmp_path):
     (data / "junk").mkdir()
     (data / "junk" / "broken.jpg").write_text("no picture")
     with pytest.raises(WhyalikeError, match="'junk' has no readable picture"):
-        train(Job("cnn", data, tmp_path / "run"))
+        train(TrainingConfig("cnn", data, tmp_path / "run"))
 
 
 def test_pictures_beyond_the_memory_limit_train_alike(finished, tmp_path, monkeypatch):

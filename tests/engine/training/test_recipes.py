@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from support.classes import write_classes
-from whyalike.engine.networks.alexnet import AlexNet
+from whyalike.engine.networks.papers.alexnet import AlexNet
+from whyalike.engine.networks.papers.recipes import RECIPES
+from whyalike.engine.networks.papers.run_folder import load_encoder
 from whyalike.engine.training.batches import batch_indices, random_crops
-from whyalike.engine.training.job import Job, train
+from whyalike.engine.training.job import TrainingConfig, train
 from whyalike.engine.training.loop import make_optimiser
 from whyalike.engine.training.pictures import prepare
-from whyalike.engine.training.recipes import RECIPES
-from whyalike.engine.training.run import load_encoder
 from whyalike.engine.training.schedule import Budget, Check, Schedule, State
 from whyalike.engine.training.scoring import top5_map
 from whyalike.engine.training.splits import split
@@ -27,7 +27,11 @@ def with_losses(losses):
 
 def test_the_thesis_recipe_starts_from_its_initialisation_and_mean_image(tmp_path):
     data = write_classes(tmp_path / "data", count=4)
-    train(Job("alexnet", data, tmp_path / "run", input="intensity", recipe="thesis", epochs=1))
+    train(
+        TrainingConfig(
+            "alexnet", data, tmp_path / "run", input="intensity", recipe="thesis", epochs=1
+        )
+    )
     network = load_encoder(tmp_path / "run").network
     pictures = [prepare(path, "intensity", 256) for path in split(data, 0, None).train.sources]
     assert np.allclose(network.standardise.mean[0], np.mean(pictures, axis=0)[..., 0])

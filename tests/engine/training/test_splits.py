@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.classes import write_idx
-from whyalike.engine.errors import WhyalikeError
+from whyalike.engine.runtime.errors import WhyalikeError
 from whyalike.engine.training.splits import split
 
 

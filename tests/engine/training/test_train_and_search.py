@@ -9,7 +9,7 @@ import torch
 
 from support.classes import write_classes
 from whyalike.engine import Library
-from whyalike.engine.training import run
+from whyalike.engine.networks.papers import run_folder as run
 from whyalike.engine.training.pictures import prepare
 
 CASES = {

@@ -1,0 +1,27 @@
+"""What each kind of source (a training, a backbone, an edge model) must provide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress
+from .definition import Definition
+
+Options = dict[str, Any]  # Plain JSON values, kept in view.json.
+
+
+@dataclass(frozen=True)
+class Kind:
+    # (the user's source, the view's folder, progress): checks the source and copies it in.
+    copy_in: Callable[[str, Path, OnProgress], Options]
+    # (the view's name, its options, its folder): quick, and imports nothing heavy.
+    define: Callable[[str, Options, Path], Definition]
+
+
+def existing_file(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not path.is_file():
+        raise WhyalikeError(f"there is no file {text}")
+    return path

@@ -1,0 +1,1 @@
+"""What every part needs: worker processes, progress and stopping, errors, the log, safe writes."""
