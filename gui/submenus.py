@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from whyalike.engine.presets import BUILT_IN
+from whyalike.engine import BUILT_IN_PRESETS
 
 from .commands import asking, weights
 from .menus import Action
@@ -91,11 +91,11 @@ def presets(window: "Window") -> Rows:
 
 
 def own_presets(window: "Window") -> dict[str, str]:
-    return {name: name for name in window.session.contents.presets if name not in BUILT_IN}
+    return {name: name for name in window.session.contents.presets if name not in BUILT_IN_PRESETS}
 
 
 def presets_to_delete(window: "Window") -> Rows:
-    return _each(own_presets(window), weights.delete_preset)
+    return _each(own_presets(window), weights.remove_preset)
 
 
 def lanes(window: "Window") -> Rows:

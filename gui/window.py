@@ -6,8 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from whyalike.engine import Item
-from whyalike.engine.cli.output import plain
+from whyalike.engine import Item, plain
 
 from . import theme
 from .actions import MENUS

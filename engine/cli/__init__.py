@@ -17,8 +17,9 @@ from contextlib import nullcontext
 from typing import Any, NoReturn
 
 from ..runtime.errors import WhyalikeError
+from ..runtime.text import plain
 from ..runtime.workers import spare_worker
-from .output import plain, say
+from .output import say
 
 # Each is a module here, with `add_arguments`, `run` and its help as the docstring.
 COMMANDS = (

@@ -13,7 +13,8 @@ import argparse
 
 from ..analysis.copies.relation import Copy
 from ..library import Library
-from .output import plain, print_json, progress_bars, say
+from ..runtime.text import plain
+from .output import print_json, progress_bars, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -19,6 +19,7 @@ from ..evaluation.labels import label_folder
 from ..evaluation.plot import check_plot_path, plot_curves
 from ..evaluation.protocols import own_protocol, split_protocol
 from ..evaluation.scoring import evaluate
+from ..runtime.text import plain
 from ..search.fusion import check_views, rescale
 from . import options
 from .measuring import (
@@ -28,7 +29,7 @@ from .measuring import (
     print_scores,
     working_library,
 )
-from .output import plain, print_json, progress_bars
+from .output import print_json, progress_bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,8 @@ examples:
 import argparse
 
 from ..library import Library
-from .output import plain, print_json
+from ..runtime.text import plain
+from .output import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,19 +2,12 @@
 
 import json
 import sys
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from ..runtime.progress import OnProgress, Progress
-
-_UNSAFE = {"Cc", "Cs", "Zl", "Zp"}  # Controls, undecodable bytes, line and paragraph breaks.
-
-
-def plain(text: str) -> str:
-    """`text` on one line, with nothing that a terminal would act on."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in _UNSAFE else c for c in text)
+from ..runtime.text import plain
 
 
 def say(text: str) -> None:

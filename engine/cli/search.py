@@ -14,11 +14,12 @@ from typing import Any
 
 from ..library import Library
 from ..runtime.errors import UnreadableFile, WhyalikeError
+from ..runtime.text import plain
 from ..search.fusion import Weights
 from ..search.query import Example, Filter, Query
 from ..search.ranking import Hit, Ranking
 from . import options
-from .output import plain, print_json, progress_bars, say
+from .output import print_json, progress_bars, say
 
 Lanes = dict[str, list[Hit]]
 

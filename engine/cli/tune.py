@@ -28,6 +28,7 @@ from ..evaluation.transfer import SAMPLE_SIZE, known_classes, suggest_for_files
 from ..evaluation.tuning import tune_set
 from ..library import Library
 from ..runtime.errors import WhyalikeError
+from ..runtime.text import plain
 from . import options
 from .measuring import (
     add_shared_arguments,
@@ -36,7 +37,7 @@ from .measuring import (
     print_scores,
     working_library,
 )
-from .output import plain, print_json, progress_bars, say
+from .output import print_json, progress_bars, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

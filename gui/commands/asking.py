@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from whyalike.engine import Example
-from whyalike.engine.encodings.text import TEXT_COST
-from whyalike.engine.media.file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from whyalike.engine import PICTURE_SUFFIXES, TEXT_COST, VIDEO_SUFFIXES, Example
 
 from ..panels import prompts
 from ..panels.dates import DatesDialog

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from whyalike.engine.networks.failures import NO_TORCH, has_torch
+from whyalike.engine import NO_TORCH, has_torch
 
 from .. import theme
 from ..panels import prompts

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whyalike.engine.runtime.disk import data_folder
+from whyalike.engine import data_folder
 
 from ..panels import prompts
 from ..panels.folders import FoldersDialog

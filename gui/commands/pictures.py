@@ -95,7 +95,7 @@ def _online_item(window: "Window") -> Item | None:
 
 
 def export_csv(window: "Window") -> None:
-    from whyalike.engine.export.files import write_csv
+    from whyalike.engine import write_csv
 
     _, hits = _lane(window)
     prompts.choose_new_file(
@@ -107,7 +107,7 @@ def export_csv(window: "Window") -> None:
 
 
 def export_sheet(window: "Window") -> None:
-    from whyalike.engine.export.files import contact_sheet
+    from whyalike.engine import contact_sheet
 
     session, (name, hits) = window.session, _lane(window)
     preview = session.previews.get(queries.main_example(session.search.query))
@@ -122,7 +122,7 @@ def export_sheet(window: "Window") -> None:
 
 
 def export_copies(window: "Window") -> None:
-    from whyalike.engine.export.files import copy_files
+    from whyalike.engine import copy_files
 
     _, hits = _lane(window)
     prompts.choose_folder(

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from whyalike.engine import presets
-from whyalike.engine.evaluation.results import Suggestion, Tuning
-from whyalike.engine.runtime.progress import OnProgress
+from whyalike.engine import OnProgress, Suggestion, Tuning, delete_preset, save_preset
 
 from ..panels import prompts
 from ..panels.tuning import TuningDialog
@@ -13,24 +11,22 @@ if TYPE_CHECKING:
     from ..window import Window
 
 
-def save_preset(window: "Window") -> None:
+def save_as_preset(window: "Window") -> None:
     session = window.session
     weights = session.mix.weights
 
     def save(name: str) -> None:
         session.save(
-            lambda: presets.save_preset(session.library, name, weights),
+            lambda: save_preset(session.library, name, weights),
             f"Saved the preset “{name.strip()}”.",
         )
 
     prompts.ask_name(window, "Save as a preset", save)
 
 
-def delete_preset(window: "Window", name: str) -> None:
+def remove_preset(window: "Window", name: str) -> None:
     session = window.session
-    session.save(
-        lambda: presets.delete_preset(session.library, name), f"Deleted the preset “{name}”."
-    )
+    session.save(lambda: delete_preset(session.library, name), f"Deleted the preset “{name}”.")
 
 
 def suggest(window: "Window") -> None:
@@ -38,7 +34,7 @@ def suggest(window: "Window") -> None:
     folder = session.search.filter.folder
 
     def classify(progress: OnProgress) -> Suggestion:
-        from whyalike.engine.evaluation.transfer import suggest_weights
+        from whyalike.engine import suggest_weights
 
         return suggest_weights(session.library, folder, progress=progress)
 
@@ -50,14 +46,14 @@ def suggest(window: "Window") -> None:
     session.jobs.run("Suggesting weights", classify, adopt)
 
 
-def tune(window: "Window") -> None:
+def tune_from_folders(window: "Window") -> None:
     session, page = window.session, window.page
 
     def start(folder: str) -> None:
         def evolve(progress: OnProgress) -> Tuning:
-            from whyalike.engine.evaluation import tuning
+            from whyalike.engine import tune
 
-            return tuning.tune(session.library, folder, progress=progress)
+            return tune(session.library, folder, progress=progress)
 
         def show(tuning: Tuning) -> None:
             prompts.show(TuningDialog(page, session, tuning))

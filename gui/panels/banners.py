@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame
 
-from whyalike.engine.cli.output import plain
+from whyalike.engine import plain
 
 from ..bridge import follow, listen
 from ..state.jobs import Job

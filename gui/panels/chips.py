@@ -4,8 +4,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 
-from whyalike.engine import Example
-from whyalike.engine.search.query import as_example
+from whyalike.engine import Example, as_example
 
 from ..bridge import follow
 from ..state import queries

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from whyalike.engine.cli.output import plain
+from whyalike.engine import plain
 
 from ..bridge import follow
 from ..state.session import Session

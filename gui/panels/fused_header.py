@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QStyledItemDelegate, QWidget
 
-from whyalike.engine.cli.output import plain
+from whyalike.engine import plain
 
 from .. import theme
 from ..bridge import follow

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolButton, QWidget
 
-from whyalike.engine.search.query import MOST_COLOURS
+from whyalike.engine import MOST_COLOURS
 
 from ..bridge import follow
 from ..state import queries

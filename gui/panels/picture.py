@@ -5,7 +5,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from whyalike.engine.runtime.arrays import Pixels
+from whyalike.engine import Pixels
 
 from .. import theme
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from whyalike.engine.media.file_types import Region
+from whyalike.engine import Region
 
 from ..bridge import follow
 from ..state import queries

@@ -3,8 +3,7 @@
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 
-from whyalike.engine.media.file_types import Region
-from whyalike.engine.search.query_worker import Preview
+from whyalike.engine import Preview, Region
 
 from .picture import CORNER, Picture
 

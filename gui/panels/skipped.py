@@ -3,8 +3,7 @@
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from whyalike.engine.cli.output import plain
-from whyalike.engine.store.records import Skipped
+from whyalike.engine import Skipped, plain
 
 from ..bridge import follow
 from ..state import wording

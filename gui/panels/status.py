@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStatusBar, QToolButton, QWidget
 
-from whyalike.engine.cli.output import plain
+from whyalike.engine import plain
 
 from ..state import wording
 from ..state.workspace import Workspace

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from whyalike.engine.evaluation.results import Scores, Tuning
+from whyalike.engine import Tuning
 
 from ..state import wording
 from ..state.session import Session
@@ -10,8 +10,8 @@ from .prompts import Dialog
 from .widgets import STRETCH, Table, button, label, row
 
 
-def _figures(scores: Scores) -> list[str]:
-    return [f"{100 * score:.1f}%" for score in (scores.p_at_1, scores.p_at_10, scores.map)]
+def _figures(*scores: float) -> list[str]:
+    return [f"{100 * score:.1f}%" for score in scores]
 
 
 class TuningDialog(Dialog):
@@ -32,7 +32,11 @@ class TuningDialog(Dialog):
             ),
         ]
         self.table.fill(
-            (name, *_figures(scores), *(wording.percent(weights.get(view, 0)) for view in labels))
+            (
+                name,
+                *_figures(scores.p_at_1, scores.p_at_10, scores.map),
+                *(wording.percent(weights.get(view, 0)) for view in labels),
+            )
             for name, scores, weights in mixes
         )
         method = label(

@@ -6,9 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from whyalike.engine import Example, Hit, Item
-from whyalike.engine.cli.output import plain
-from whyalike.engine.search.query_worker import Preview
+from whyalike.engine import Example, Hit, Item, Preview, plain
 
 from .. import theme
 from ..state import queries, wording

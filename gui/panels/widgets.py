@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from whyalike.engine.cli.output import plain
+from whyalike.engine import plain
 
 from .. import theme
 

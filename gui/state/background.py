@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from whyalike.engine.runtime.errors import Cancelled
+from whyalike.engine import Cancelled
 
 from .notices import Notices
 

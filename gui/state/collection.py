@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from whyalike.engine import Filter, Item, Library
-from whyalike.engine.runtime.arrays import Ids
+from whyalike.engine import Filter, Ids, Item, Library
 
 from .background import Background
 from .events import Event

@@ -3,11 +3,19 @@
 import os
 from collections.abc import Callable, Sequence
 
-from whyalike.engine import Copies, Copy, Item, Library
-from whyalike.engine.analysis.copies.choices import Choices
-from whyalike.engine.analysis.copies.clearing import Clearing, Trash, Trashed, restore
-from whyalike.engine.runtime.progress import OnProgress
-from whyalike.engine.store.records import Skipped
+from whyalike.engine import (
+    Choices,
+    Clearing,
+    Copies,
+    Copy,
+    Item,
+    Library,
+    OnProgress,
+    Skipped,
+    Trash,
+    Trashed,
+    restore,
+)
 
 from .background import Background
 from .events import Event

@@ -3,10 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from whyalike.engine import Library
-from whyalike.engine.indexing.control import Control
-from whyalike.engine.runtime.errors import LibraryBusy
-from whyalike.engine.runtime.progress import Progress
+from whyalike.engine import Control, Library, LibraryBusy, Progress
 
 from .background import Answer, Background, ignore
 from .events import Event

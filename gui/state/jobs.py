@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from whyalike.engine.runtime.errors import Cancelled
-from whyalike.engine.runtime.progress import OnProgress, Progress
+from whyalike.engine import Cancelled, OnProgress, Progress
 
 from .background import Answer, Background
 from .events import Event

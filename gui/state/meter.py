@@ -4,8 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from whyalike.engine.cli.output import plain
-from whyalike.engine.runtime.progress import Progress
+from whyalike.engine import Progress, plain
 
 from .wording import file_size, rough_time
 

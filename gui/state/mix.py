@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from whyalike.engine import WhyalikeError
-from whyalike.engine.search.fusion import rescale
+from whyalike.engine import WhyalikeError, rescale
 
 from .events import Event
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from whyalike.engine.runtime.errors import Cancelled, WhyalikeError
+from whyalike.engine import Cancelled, WhyalikeError
 
 from .events import Event
 

@@ -3,10 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from whyalike.engine import Library
-from whyalike.engine.encodings import View
-from whyalike.engine.library import Info
-from whyalike.engine.presets import presets
+from whyalike.engine import Info, Library, View, list_presets
 
 from .background import Background
 from .events import Event
@@ -25,7 +22,7 @@ class Contents:
 
     @classmethod
     def read(cls, library: Library) -> "Contents":
-        return cls(library.generation(), library.info(), library.weights, presets(library))
+        return cls(library.generation(), library.info(), library.weights, list_presets(library))
 
     @property
     def is_empty(self) -> bool:

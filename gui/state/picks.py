@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from whyalike.engine import Hit, Item
-from whyalike.engine.evaluation.picks import fit_picks
+from whyalike.engine import Hit, Item, fit_picks
 
 from .background import Background
 from .events import Event

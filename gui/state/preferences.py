@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-from whyalike.engine.runtime.disk import write_atomically
+from whyalike.engine import write_atomically
 
 from .events import Event
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from whyalike.engine import Example, Library, Query
-from whyalike.engine.search.query_worker import Preview
+from whyalike.engine import Example, Library, Preview, Query
 
 from . import queries
 from .background import Background

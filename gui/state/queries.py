@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from whyalike.engine import Example, Hit, Item, Query
-from whyalike.engine.runtime.arrays import Pixels
-from whyalike.engine.search.query import as_example
+from whyalike.engine import Example, Hit, Item, Pixels, Query, as_example
 
 from .wording import clock, file_name
 

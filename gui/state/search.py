@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from whyalike.engine import Example, Filter, Library, Query, Ranking
-from whyalike.engine.runtime.progress import Progress
+from whyalike.engine import Example, Filter, Library, Progress, Query, Ranking
 
 from . import queries
 from .background import Background

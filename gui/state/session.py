@@ -3,8 +3,7 @@
 import gc
 from collections.abc import Callable, Sequence
 
-from whyalike.engine import Example, Library, Query
-from whyalike.engine.runtime.arrays import Pixels
+from whyalike.engine import Example, Library, Pixels, Query
 
 from . import queries
 from .background import Background

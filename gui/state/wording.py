@@ -4,8 +4,7 @@ import datetime
 import os
 from collections.abc import Mapping
 
-from whyalike.engine import Copy, Hit, Item
-from whyalike.engine.cli.output import plain
+from whyalike.engine import Copy, Hit, Item, plain
 
 
 def file_name(path: str) -> str:

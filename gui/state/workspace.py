@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from whyalike.engine import Example, Library
-from whyalike.engine.runtime.disk import default_library
+from whyalike.engine import Example, Library, default_library
 
 from .background import Background, Post
 from .events import Event
@@ -59,7 +58,7 @@ class Workspace:
 
     def open_samples(self) -> None:
         def open_library() -> Library:
-            from whyalike.engine.samples.demo import open_demo
+            from whyalike.engine import open_demo
 
             library, folder, query = open_demo(self.meter.record)
 

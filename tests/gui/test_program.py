@@ -1,14 +1,18 @@
 """whyalike-gui as a process of its own."""
 
+import ast
+import inspect
 import os
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from importlib import import_module
 
 import pytest
 
+from whyalike import engine
 from whyalike.gui import app
 
 GUI = [sys.executable, "-m", "whyalike.gui"]
@@ -40,6 +44,25 @@ def test_with_no_display_it_says_so_in_one_line(monkeypatch, capsys):
     assert app.main([]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "no display" in line
+
+
+def test_the_engine_exports_what_it_tells_mypy_and_the_frozen_app():
+    declared = {
+        alias.asname or alias.name: getattr(
+            import_module(f"whyalike.engine.{node.module}"), alias.name
+        )
+        for node in ast.walk(ast.parse(inspect.getsource(engine)))
+        if isinstance(node, ast.ImportFrom) and node.level
+        for alias in node.names
+    }
+    assert declared == {name: getattr(engine, name) for name in engine.__all__}
+
+
+def test_importing_the_engine_loads_none_of_its_modules():
+    code = "import sys, whyalike.engine; print(*sys.modules)"
+    assert "whyalike.engine." not in subprocess.check_output(
+        [sys.executable, "-c", code], text=True
+    )
 
 
 def test_a_picture_in_place_of_the_folder_is_the_query(make_window, library, query):
