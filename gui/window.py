@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from whyalike.engine import Item, plain
 
-from . import theme
-from .actions import MENUS
-from .bridge import Courier, follow, listen
-from .log import log_file
-from .menus import Menus
-from .panels import prompts
+from .actions.menus import MenuBar
+from .actions.table import MENUS
+from .panels import theme
 from .panels.banners import NoticeBanner
+from .panels.bridge import Courier, follow, listen
+from .panels.dialogs import prompts
 from .panels.drop_target import DropTarget
 from .panels.library_page import LibraryPage
+from .panels.overview.welcome import Welcome
 from .panels.status import StatusBar
-from .panels.welcome import Welcome
-from .panels.widgets import column
+from .panels.widgets import Menus, column
 from .state import queries
+from .state.log import log_file
 from .state.preferences import Preferences
 from .state.session import Session
 from .state.workspace import Workspace
@@ -33,14 +33,14 @@ _FRAME_ROOM = QSize(20, 60)  # For the border and the title bar.
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        workspace = Workspace(Courier(self).post, preferences)
-        self.workspace: Workspace = workspace
+        self.workspace = workspace = Workspace(Courier(self).post, preferences)
         self._page: LibraryPage | None = None
         follow(self, self._dress, preferences.changed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         self.setWindowIcon(theme.icon("whyalike", (32, 64, 128)))
 
-        self.menus = Menus(self, MENUS)
+        self._menu_bar = MenuBar(self.menuBar(), self, MENUS)
+        self.menus: Menus = self._menu_bar.menus
         self.banner = NoticeBanner(workspace.notices)
         self.welcome = Welcome(workspace, self.menus.actions)
         self.status = StatusBar(workspace, self.menus.actions)
@@ -50,14 +50,14 @@ class Window(QMainWindow):
         centre.setLayout(column(self._pages, self.banner, gap=0))
         self.setCentralWidget(centre)
         self.setStatusBar(self.status)
-        self.drops = DropTarget(self, workspace.notices, workspace.take)
+        self.drops: DropTarget = DropTarget(self, workspace.notices, workspace.take)
 
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
         listen(self, workspace.notices.faulted, self._show_fault)
         follow(self, self._show_session, workspace.changed)
-        listen(self, preferences.changed, self.menus.refresh)
+        listen(self, preferences.changed, self._menu_bar.refresh)
         if not self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _FRAME_ROOM))
             if self.size() != _FIRST_SIZE:
@@ -108,7 +108,7 @@ class Window(QMainWindow):
                 self._page.deleteLater()
             self._page = page = LibraryPage(session, self.menus)
             self._pages.addWidget(page)
-            page.selection_changed.connect(self.menus.refresh)
+            page.selection_changed.connect(self._menu_bar.refresh)
             search = session.search
             events = (
                 search.answered,
@@ -132,7 +132,7 @@ class Window(QMainWindow):
                 page.grid.setFocus()
         self.welcome.refresh()
         self.status.refresh()
-        self.menus.refresh()
+        self._menu_bar.refresh()
 
     def _show_fault(self, error: BaseException) -> None:
         if self.findChild(QMessageBox, "fault"):  # A fault in painting would pile them up.

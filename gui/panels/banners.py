@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QFrame
 
 from whyalike.engine import plain
 
-from ..bridge import follow, listen
 from ..state.jobs import Job
 from ..state.notices import Notices
+from .bridge import follow, listen
 from .widgets import Gauge, IconButton, Line, button, label, row
 
 _MARGINS = (8, 3, 8, 3)

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from whyalike.engine import WhyalikeError
 
-from .. import mime
 from ..state.notices import Notices
 from ..state.workspace import Source
+from . import mime
 
 
 class DropTarget(QObject):

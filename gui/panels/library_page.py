@@ -3,19 +3,18 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from ..bridge import follow, listen
-from ..menus import Menus
 from ..state.lanes import FUSED
 from ..state.session import Session
 from .banners import JobBanner
-from .collection import CollectionGrid
-from .copies import CopiesPanel
-from .lanes import LanesPanel
-from .query_panel import QueryPanel
+from .bridge import follow, listen
+from .overview.collection import CollectionGrid
+from .query.query_panel import QueryPanel
+from .query.toolbar import Toolbar
+from .results.copies import CopiesPanel
+from .results.lanes import LanesPanel
 from .thumbnails import Thumbnails
 from .tile_grid import TileGrid
-from .toolbar import Toolbar
-from .widgets import STRETCH, Line, column, frame, label, rule
+from .widgets import STRETCH, Line, Menus, column, frame, label, rule
 
 _WAYS_TO_ASK = (
     "Click any picture to see what is like it: in content, in colour, in tone and in pattern, "

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from whyalike.engine import Pixels
 
-from .. import theme
+from . import theme
 
 CORNER = 5
 _EDGE = QColor(128, 128, 128, 56)  # Parts a white or black picture from a like ground.

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from whyalike.engine import Hit
 
-from .. import theme
-from ..bridge import follow
 from ..state.grid import GAP, Layout
 from ..state.selection import Selection, Tiles
 from ..state.session import Session
+from . import theme
+from .bridge import follow
 from .thumbnails import Cut, Thumbnails
 from .tile_painter import Spot, TilePainter
 

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from whyalike.engine import Hit, Item
 
-from .. import mime
 from ..state import queries, wording
 from ..state.session import Session
 from ..state.tiles import Tile
+from . import mime
 from .thumbnails import Thumbnails
 from .tile_canvas import TileCanvas
 from .tile_painter import Spot, spots

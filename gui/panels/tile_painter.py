@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
 from whyalike.engine import Copy, Hit, Item
 
-from .. import theme
 from ..state import wording
 from ..state.session import Session
 from ..state.tiles import Tile
+from . import theme
 from .picture import CORNER
 
 _BAR = 12

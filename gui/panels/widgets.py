@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QMenu,
     QProgressBar,
     QPushButton,
     QSizePolicy,
@@ -21,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from whyalike.engine import plain
 
-from .. import theme
+from . import theme
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -94,6 +95,18 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+class Menus:
+    """The window's actions and menus by their texts, for panels that offer them as buttons."""
+
+    def __init__(self) -> None:
+        self.actions: dict[str, QAction] = {}
+        self.by_name: dict[str, QMenu] = {}
+
+    @property
+    def picture_actions(self) -> list[QAction]:
+        return self.by_name["Picture"].actions()
 
 
 class Table(QTreeWidget):

@@ -95,7 +95,7 @@ class Bench:
         self.painted.clear()
 
     def drop(self, photo):
-        from whyalike.gui import mime
+        from whyalike.gui.panels import mime
 
         self.rest()
         start = time.perf_counter()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAccessible, QDrag, QTextDocument
 from PySide6.QtWidgets import QApplication, QTreeWidget, QWidget
 
 from support.user import names
-from whyalike.gui import mime
+from whyalike.gui.panels import mime
 from whyalike.gui.panels.thumbnails import Cut, Thumbnails
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier

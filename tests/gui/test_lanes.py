@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QInputDialog
 
 from support.user import LEFT, NO_KEY, names
 from whyalike.engine import Filter, Library
-from whyalike.gui.panels.why_alike import WhyAlike
+from whyalike.gui.panels.dialogs.why_alike import WhyAlike
+from whyalike.gui.panels.theme import accent
 from whyalike.gui.state import lanes
-from whyalike.gui.theme import accent
 
 
 def test_five_lanes_show_the_engines_ranking_without_the_query(user, library, query):

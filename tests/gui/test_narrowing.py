@@ -11,9 +11,9 @@ from PySide6.QtCore import QDate, Qt
 from support.clips import panning, write_clip
 from support.user import names
 from whyalike.engine import Library
-from whyalike.gui.panels.dates import DatesDialog
+from whyalike.gui.panels.dialogs.dates import DatesDialog
+from whyalike.gui.panels.dialogs.why_alike import WhyAlike
 from whyalike.gui.panels.tile_painter import Spot
-from whyalike.gui.panels.why_alike import WhyAlike
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEve
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from whyalike.gui import mime
+from whyalike.gui.panels import mime
 from whyalike.gui.panels.tile_painter import spots
 from whyalike.gui.state.lanes import FUSED
 

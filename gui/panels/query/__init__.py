@@ -1,0 +1,1 @@
+"""What is being asked: pictures, colours, words and filters."""

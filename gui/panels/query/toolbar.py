@@ -1,0 +1,66 @@
+"""History, words, filters and zoom, above the pictures."""
+
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from ...state import filters
+from ...state.session import Session
+from ..bridge import follow
+from ..widgets import STRETCH, IconButton, Menus, row
+
+
+class Toolbar(QFrame):
+    def __init__(self, session: Session, menus: Menus) -> None:
+        super().__init__()
+        actions = menus.actions
+        self._session = session
+        self.setProperty("role", "chrome")
+        self.words = QLineEdit(placeholderText="Describe a picture, then press Enter")
+        self.words.setAccessibleName("Words to search by")
+        self.words.setAcceptDrops(False)
+        self.words.setFixedWidth(300)
+        self.words.returnPressed.connect(self._ask_words)
+        self.offer = IconButton.for_action("search", actions["Search by words…"])
+        self.filters = {
+            "Folder": IconButton("folder", "Filter by folder"),
+            "Date": IconButton("calendar", "Filter by date"),
+            "Kind": IconButton("picture", "Show pictures, videos or both"),
+        }
+        for name, one in self.filters.items():
+            one.setMenu(menus.by_name[name])
+        self.unfilter = IconButton.for_action("close", actions["Clear filters"])
+        self.setLayout(
+            row(
+                IconButton.for_action("back", actions["Back"]),
+                IconButton.for_action("forward", actions["Forward"]),
+                IconButton.for_action("collection", actions["Browse the collection"]),
+                self.words,
+                self.offer.show_text("Search by words…"),
+                STRETCH,
+                *self.filters.values(),
+                self.unfilter,
+                STRETCH,
+                IconButton.for_action("copies", actions["Find copies"]).show_text("Find copies"),
+                IconButton.for_action("zoom-out", actions["Smaller thumbnails"]),
+                IconButton.for_action("zoom-in", actions["Larger thumbnails"]),
+                gap=4,
+                margins=(8, 3, 8, 5),
+            )
+        )
+        search = session.search
+        follow(self, lambda: self.words.setText(search.query.text or ""), search.answered)
+        follow(self, self._show, search.changed, session.overview.changed)
+
+    def _ask_words(self) -> None:
+        self._session.search.edit(text=self.words.text().strip() or None)
+
+    def _show(self) -> None:
+        search = self._session.search
+        self.words.setVisible(self._session.takes_words)
+        self.offer.setVisible(not self._session.takes_words)
+        for name, text, default in (
+            ("Folder", filters.folder_text(search), "All folders"),
+            ("Date", filters.date_text(search.filter), "Any time"),
+            ("Kind", filters.kind_text(search.filter), "Pictures and videos"),
+        ):
+            self.filters[name].show_text(text or default).show_active(bool(text))
+        self.unfilter.setVisible(search.is_filtered)

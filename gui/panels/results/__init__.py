@@ -1,0 +1,1 @@
+"""What was found: the lanes, and the groups of copies."""
