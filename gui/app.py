@@ -65,7 +65,8 @@ def favour_the_gui_thread() -> None:
     # With the default of 5 ms, a repaint that lets go of the interpreter twenty times would take
     # a tenth of a second while another thread computes.
     sys.setswitchinterval(0.0002)
-    gc.freeze()  # A full collection over all that Qt's bindings define would be felt.
+    # A garbage collection over the many objects of Qt's bindings would stall the window.
+    gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -12,7 +12,7 @@ from .actions.menus import MenuBar
 from .actions.table import MENUS
 from .panels import theme
 from .panels.banners import NoticeBanner
-from .panels.bridge import Courier, follow, listen
+from .panels.bridge import GuiThreadCaller, follow, listen
 from .panels.dialogs import prompts
 from .panels.drop_target import DropTarget
 from .panels.library_page import LibraryPage
@@ -33,10 +33,10 @@ _FRAME_ROOM = QSize(20, 60)  # For the border and the title bar.
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.workspace = workspace = Workspace(Courier(self).post, preferences)
+        self.workspace = workspace = Workspace(GuiThreadCaller(self).post, preferences)
         self._page: LibraryPage | None = None
-        follow(self, self._dress, preferences.changed)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        follow(self, self._apply_theme, preferences.changed)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.setWindowIcon(theme.icon("whyalike", (32, 64, 128)))
 
         self._menu_bar = MenuBar(self.menuBar(), self, MENUS)
@@ -87,10 +87,10 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
         self.workspace.preferences.geometry = self.saveGeometry().toBase64().toStdString()
-        self.hide()  # At once, while the workers put down what they hold.
+        self.hide()  # Stopping the threads can take a moment, which the user need not watch.
         self.workspace.close()
 
-    def _dress(self) -> None:
+    def _apply_theme(self) -> None:
         theme.apply(self.workspace.preferences.theme)
 
     def _tick(self) -> None:
@@ -110,13 +110,13 @@ class Window(QMainWindow):
             self._pages.addWidget(page)
             page.selection_changed.connect(self._menu_bar.refresh)
             search = session.search
-            events = (
+            emitters = (
                 search.answered,
                 search.changed,
                 session.picks.changed,
                 session.indexing.changed,
             )
-            follow(page, self._show, *events, session.overview.changed, session.copies.changed)
+            follow(page, self._show, *emitters, session.monitor.changed, session.copies.changed)
         self._show()
 
     def _show(self) -> None:
@@ -124,7 +124,9 @@ class Window(QMainWindow):
         if page:
             names = [queries.query_name(page.session.search.query), page.session.library.name]
         title = " — ".join(plain(name) for name in (*names, "whyalike") if name)
-        self.setWindowTitle(title.replace("[*]", "[*][*]"))  # Alone, it is Qt's modified mark.
+        self.setWindowTitle(
+            title.replace("[*]", "[*][*]")
+        )  # Qt reads a single [*] as a placeholder.
         shown = page if page and not page.session.contents.is_empty else self.welcome
         if shown is not self._pages.currentWidget():
             self._pages.setCurrentWidget(shown)
@@ -135,7 +137,7 @@ class Window(QMainWindow):
         self._menu_bar.refresh()
 
     def _show_fault(self, error: BaseException) -> None:
-        if self.findChild(QMessageBox, "fault"):  # A fault in painting would pile them up.
+        if self.findChild(QMessageBox, "fault"):  # A fault in painting recurs, and gets one box.
             return
         box = prompts.message(
             self,

@@ -39,7 +39,7 @@ Test = Callable[[Context], object]
 @dataclass(frozen=True)
 class Action:
     text: str
-    shortcut: str  # Several are parted by "; ", and the menu shows the first.
+    shortcut: str  # Several are separated by "; ", and the menu shows the first.
     run: Callable[[Context], object]
     enabled: Test | None = None
     checked: Test | None = None
@@ -68,7 +68,7 @@ class MenuBar:
             menu = self.menus.by_name[name.replace("&", "")] = bar.addMenu(name)
             for row in rows:
                 self._add(menu, row)
-        # Their keys are plain ones, such as Space, which belong to whichever widget has the focus.
+        # These have plain keys such as Space, which must work only while a grid has the focus.
         for action in self.menus.picture_actions:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 

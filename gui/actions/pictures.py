@@ -79,7 +79,7 @@ def _reveal_by_dbus(context: Context, path: str) -> None:
     watcher = QDBusPendingCallWatcher(
         QDBusConnection.sessionBus().asyncCall(call), context.window()
     )
-    if watcher.isFinished():  # With no bus it has failed already, and says no more.
+    if watcher.isFinished():  # Without a bus the call has already failed, and no signal follows.
         check(watcher)
     else:
         watcher.finished.connect(check)
@@ -145,4 +145,4 @@ def _lane(context: Context) -> tuple[str, list[Hit]]:
 def _export(context: Context, write: Callable[[], object], count: int, place: str) -> None:
     confirmation = f"Exported {wording.counted(count, 'result')} to {place}."
     session = context.session
-    session.jobs.run("Exporting", lambda _: write(), lambda _: session.notices.tell(confirmation))
+    session.tasks.run("Exporting", lambda _: write(), lambda _: session.notices.tell(confirmation))

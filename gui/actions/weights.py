@@ -39,7 +39,7 @@ def suggest(context: Context) -> None:
             session.mix.choose(suggestion.weights)
         session.notices.tell(suggestion.message)
 
-    session.jobs.run("Suggesting weights", classify, adopt)
+    session.tasks.run("Suggesting weights", classify, adopt)
 
 
 def tune_from_folders(context: Context) -> None:
@@ -54,7 +54,7 @@ def tune_from_folders(context: Context) -> None:
         def show(tuning: Tuning) -> None:
             prompts.show(TuningDialog(page, session, tuning))
 
-        session.jobs.run("Tuning weights", evolve, show, writes=True)
+        session.tasks.run("Tuning weights", evolve, show, writes=True)
 
     prompts.choose_folder(
         context.window(), "Choose a folder with one sub-folder for each subject", start

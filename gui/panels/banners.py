@@ -1,4 +1,4 @@
-"""Strips above the pictures: the latest message, and the progress of a job."""
+"""Strips above the pictures: the latest message, and the progress of a task."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from whyalike.engine import plain
 
-from ..state.jobs import Job
 from ..state.notices import Notices
+from ..state.tasks import UserTask
 from .bridge import follow, listen
 from .widgets import Gauge, IconButton, Line, button, label, row
 
@@ -50,10 +50,10 @@ class NoticeBanner(QFrame):
                 self._timer.start()
 
 
-class JobBanner(QFrame):
-    def __init__(self, job: Job) -> None:
+class TaskBanner(QFrame):
+    def __init__(self, task: UserTask) -> None:
         super().__init__()
-        self._job = job
+        self._task = task
         self.setProperty("role", "banner")
         self._gauge = Gauge()
         self._text = Line()
@@ -62,13 +62,13 @@ class JobBanner(QFrame):
         timer = QTimer(self, interval=_PROGRESS_MS)
         timer.timeout.connect(self._show)
         timer.start()
-        listen(self, job.ended, self.deleteLater)
+        listen(self, task.ended, self.deleteLater)
         self._show()
 
     def _cancel(self) -> None:
-        self._job.cancel()
+        self._task.cancel()
         self.hide()
 
     def _show(self) -> None:
-        self._gauge.show_fraction(self._job.meter.fraction)
-        self._text.setText(self._job.meter.read())
+        self._gauge.show_fraction(self._task.meter.fraction)
+        self._text.setText(self._task.meter.read())

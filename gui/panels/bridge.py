@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ..state.events import Args, Event
+from ..state.events import Args, Emitter
 
 
-class Courier(QObject):
+class GuiThreadCaller(QObject):
     """Makes calls on the GUI thread for other threads."""
 
     _posted = Signal(object)
@@ -23,14 +23,14 @@ class Courier(QObject):
         call()
 
 
-def listen(owner: QObject, event: Event[Args], listener: Callable[Args, object]) -> None:
-    """Call `listener` at each `event` for as long as `owner` lives."""
-    event.connect(listener)
-    owner.destroyed.connect(lambda: event.disconnect(listener))
+def listen(owner: QObject, emitter: Emitter[Args], listener: Callable[Args, object]) -> None:
+    """Call `listener` each time `emitter` emits, for as long as `owner` lives."""
+    emitter.connect(listener)
+    owner.destroyed.connect(lambda: emitter.disconnect(listener))
 
 
-def follow(owner: QObject, redraw: Callable[[], object], *events: Event[...]) -> None:
-    """Call `redraw` now, and at each of the `events`."""
-    for event in events:
-        listen(owner, event, lambda *_: redraw())
+def follow(owner: QObject, redraw: Callable[[], object], *emitters: Emitter[...]) -> None:
+    """Call `redraw` now, and whenever one of the `emitters` emits."""
+    for emitter in emitters:
+        listen(owner, emitter, lambda *_: redraw())
     redraw()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from ..state.lanes import FUSED
 from ..state.session import Session
-from .banners import JobBanner
+from .banners import TaskBanner
 from .bridge import follow, listen
 from .overview.collection import CollectionGrid
 from .query.query_panel import QueryPanel
@@ -37,7 +37,7 @@ class LibraryPage(QWidget):
         self.lanes = LanesPanel(session, self.thumbnails, menus)
         self.copies = CopiesPanel(session, self.thumbnails, menus)
         self._last_grid: TileGrid = self.collection
-        self._jobs = column(gap=0)
+        self._tasks = column(gap=0)
         self._collection_title = Line(role="heading")
         self._collection_box = QWidget()
         heading = column(self._collection_title, margins=(10, 10, 10, 0))
@@ -49,13 +49,13 @@ class LibraryPage(QWidget):
         self._lower_sidebar.addWidget(self._advice)
         self._centre.addWidget(self.lanes)
         self._centre.addWidget(self.copies)
-        self.setLayout(column(self.toolbar, rule(), self._jobs, self._split(), gap=0))
+        self.setLayout(column(self.toolbar, rule(), self._tasks, self._split(), gap=0))
 
         for grid in self.findChildren(TileGrid):
             self._adopt(grid)
         self._adopt(self.collection)
         self.lanes.grid_added.connect(self._adopt)
-        listen(self, session.jobs.started, lambda job: self._jobs.addWidget(JobBanner(job)))
+        listen(self, session.tasks.started, lambda task: self._tasks.addWidget(TaskBanner(task)))
         follow(self, self._arrange, session.search.answered, session.copies.changed)
         follow(self, self._count, session.collection.changed)
 
@@ -105,7 +105,7 @@ class LibraryPage(QWidget):
         grid.selection_changed.connect(notice_selection)
 
     def _arrange(self) -> None:
-        """With no query the collection has the whole stage; otherwise it moves to the sidebar."""
+        """With no query the collection fills the window; otherwise it moves to the sidebar."""
         session, box = self.session, self._collection_box
         had_focus = isinstance(self.focusWidget(), TileGrid)
         browsing = session.search.ranking is None and not session.copies.on_show

@@ -10,7 +10,7 @@ from whyalike.engine import Pixels
 from . import theme
 
 CORNER = 5
-_EDGE = QColor(128, 128, 128, 56)  # Parts a white or black picture from a like ground.
+_EDGE = QColor(128, 128, 128, 56)  # Outlines a picture that has the background's colour.
 
 
 def as_image(pixels: Pixels) -> QImage:
@@ -45,7 +45,7 @@ def framed(image: QImage, size: QSize, density: float, whole: bool = True) -> QI
     return made
 
 
-class Picture(QWidget):
+class PictureBox(QWidget):
     """Shows `hint` while it has no picture."""
 
     def __init__(self, name: str, hint: str = "") -> None:

@@ -85,7 +85,7 @@ def accent(view: str, views: Iterable[str]) -> QColor:
 
 
 def apply(choice: str) -> None:
-    """Dress the application in "light", "dark", or what the "system" wears."""
+    """Give the application the "light" or the "dark" theme, or that of the "system"."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)

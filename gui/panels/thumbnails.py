@@ -12,10 +12,12 @@ from ..state.session import Session
 from .picture import framed
 
 BUDGET_BYTES = 96 * 2**20
-_BATCH = 16  # Few enough that a scroll soon overtakes those that it made pointless.
+_BATCH = 16  # Small, so that after a scroll little time goes to tiles that have left the view.
 
 
 class Cut(NamedTuple):
+    """The size and cropping at which a thumbnail is drawn."""
+
     side: int  # In device pixels.
     density: float
     whole: bool
@@ -29,14 +31,14 @@ class Thumbnails:
         self.held_bytes = 0
         self._budget_bytes = budget_bytes
         self._library = session.library
-        self._worker = session.background.worker("thumbnails")
+        self._thread = session.background.thread("thumbnails")
         self._images: OrderedDict[Key, QImage] = OrderedDict()
         self._in_view: dict[QWidget, list[Key]] = {}
         self._ahead: dict[QWidget, list[Key]] = {}
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     @property
     def leaves_blanks(self) -> bool:
@@ -61,11 +63,11 @@ class Thumbnails:
         self._ahead.pop(canvas, None)
 
     def _load_next(self) -> None:
-        if self._worker.busy:
+        if self._thread.busy:
             return
         wishes = self._in_view if self.leaves_blanks else self._ahead
         if keys := list(dict.fromkeys(key for keys in wishes.values() for key in keys))[:_BATCH]:
-            self._worker.submit(lambda: self._load(keys), self._keep)
+            self._thread.submit(lambda: self._load(keys), self._keep)
 
     def _load(self, keys: list[Key]) -> dict[Key, QImage]:
         jpegs = self._library.thumbnails([row for row, _ in keys])

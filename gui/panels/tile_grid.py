@@ -146,7 +146,8 @@ class TileGrid(TileCanvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         place, spot = self._target(event.position().toPoint())
         tile = self.selection.tile(place)
-        # Where the first click changed the page, the second has landed on another picture.
+        # If the first click changed the page, the second lands on a picture that is not selected,
+        # and must not search by it.
         if tile and not spot and not self.searches_on_click and self.selection.holds(tile):
             self.session.ask_like(queries.query_example(tile.item))
 

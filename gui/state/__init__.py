@@ -1,1 +1,1 @@
-"""What the window knows and decides. No Qt: only the GUI thread calls in, so no locks."""
+"""What the window knows and decides, without Qt. Only the GUI thread calls in, so it has no locks."""

@@ -18,17 +18,17 @@ def ignore(answer: object) -> None:
 
 
 class Background:
-    """Workers that stop together. Each purpose has its own, so none queues behind another."""
+    """Threads that stop together. Each purpose has its own, so none queues behind another."""
 
     def __init__(self, post: Post, notices: Notices) -> None:
         self.notices = notices
         self.stopped = False
         self._post = post
-        self._workers: list[Worker] = []
+        self._threads: list[TaskThread] = []
 
-    def worker(self, purpose: str) -> "Worker":
-        self._workers.append(Worker(purpose, self))
-        return self._workers[-1]
+    def thread(self, purpose: str) -> "TaskThread":
+        self._threads.append(TaskThread(purpose, self))
+        return self._threads[-1]
 
     def post(self, call: Callable[[], object]) -> None:
         self._post(lambda: None if self.stopped else call())
@@ -38,22 +38,22 @@ class Background:
         self.stopped = True
 
     def check(self) -> None:
-        """For progress callbacks, through which long work learns that it should end."""
+        """Raise Cancelled after `stop`. Progress callbacks call this to end long work."""
         if self.stopped:
             raise Cancelled
 
     def join(self) -> None:
-        for worker in self._workers:
-            worker.join()
+        for thread in self._threads:
+            thread.join()
 
 
-class Worker:
+class TaskThread:
     """One thread that takes requests in order."""
 
     def __init__(self, purpose: str, background: Background) -> None:
         self._background = background
-        self._thread = ThreadPoolExecutor(1, f"whyalike-{purpose}")
-        self._ticket = 0
+        self._executor = ThreadPoolExecutor(1, f"whyalike-{purpose}")
+        self._ticket = 0  # Requests made under an earlier number have been cancelled.
         self._open_requests = 0
 
     @property
@@ -85,7 +85,7 @@ class Worker:
             self._background.post(partial(deliver, call))
 
         self._open_requests += 1
-        self._thread.submit(run)
+        self._executor.submit(run)
 
     def cancel(self) -> None:
         """Skip the requests that wait, and drop the answer of the one that runs."""
@@ -93,4 +93,4 @@ class Worker:
         self._open_requests = 0
 
     def join(self) -> None:
-        self._thread.shutdown()
+        self._executor.shutdown()

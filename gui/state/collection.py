@@ -5,17 +5,17 @@ import numpy as np
 from whyalike.engine import Filter, Ids, Item, Library
 
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .tiles import Tile
 
 
 class Collection:
     def __init__(self, library: Library, background: Background) -> None:
-        self.changed = Event[[]]()
-        self.restarted = Event[[]]()
+        self.changed = Emitter[[]]()
+        self.restarted = Emitter[[]]()
         self._library = library
-        self._lister = background.worker("collection")
-        self._reader = background.worker("items")
+        self._lister = background.thread("collection")
+        self._reader = background.thread("items")
         self._filter = Filter()
         self._rows: Ids = np.empty(0, np.int64)
         self._items: dict[int, Item] = {}

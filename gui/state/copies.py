@@ -18,9 +18,9 @@ from whyalike.engine import (
 )
 
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .indexing import Indexing
-from .jobs import Jobs
+from .tasks import UserTasks
 from .wording import counted, file_name, file_size
 
 Group = Sequence[Copy]
@@ -28,22 +28,22 @@ Group = Sequence[Copy]
 
 class CopyReview:
     def __init__(
-        self, library: Library, background: Background, jobs: Jobs, indexing: Indexing
+        self, library: Library, background: Background, tasks: UserTasks, indexing: Indexing
     ) -> None:
         self.groups = Copies()
         self.on_show = False
         self.trashed: list[Trashed] = []  # What Undo would put back.
-        self.changed = Event[[]]()
-        self._library, self._jobs, self._indexing = library, jobs, indexing
+        self.changed = Emitter[[]]()
+        self._library, self._tasks, self._indexing = library, tasks, indexing
         self._background, self._notices = background, background.notices
-        self._worker = background.worker("copies")
-        self._generation = -1  # The library's, when the groups were found.
+        self._thread = background.thread("copies")
+        self._generation = -1  # The library's generation when the groups were found.
         self._awaits_restored_files = False
         indexing.finished.connect(self._find_restored)
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy or self._awaits_restored_files
+        return self._thread.busy or self._awaits_restored_files
 
     def find(self) -> None:
         """While the library is as it was, only the known groups' files need another look."""
@@ -55,7 +55,7 @@ class CopyReview:
                 return generation, Copies(self._library.judge_copies(known, progress), known.limits)
             return generation, self._library.duplicates(progress)
 
-        self._jobs.run("Finding copies", find, lambda found: self._show(*found))
+        self._tasks.run("Finding copies", find, lambda found: self._show(*found))
 
     def close(self) -> None:
         if self.on_show:
@@ -73,7 +73,7 @@ class CopyReview:
         self._choose(lambda choices: choices.preferring(folder), self._groups_of(inside))
 
     def dismiss(self, items: Sequence[Item]) -> None:
-        """These are no copies of the rest of their groups or if there is none, of each other."""
+        """Part `items` from the rest of their groups, or a whole group's from each other."""
         rows, groups = {item.row for item in items}, self._groups_of(items)
 
         def part(choices: Choices) -> Choices:
@@ -87,7 +87,7 @@ class CopyReview:
 
     def forget_choices(self) -> None:
         self._generation = -1
-        self._worker.submit(
+        self._thread.submit(
             lambda: self._library.save_copy_choices(Choices()), lambda _: self.find()
         )
 
@@ -100,7 +100,7 @@ class CopyReview:
             moved = f"Moved {counted(len(clearing.moved), 'file')} ({size}) to the trash."
             self._report(moved if clearing.moved else "Nothing was moved.", clearing.left)
 
-        self._jobs.run(
+        self._tasks.run(
             "Moving spare copies to the trash",
             lambda progress: self._library.trash_spares(spares, trash, progress),
             report,
@@ -117,11 +117,11 @@ class CopyReview:
             self._indexing.rescan()
             self._report(f"Put {counted(len(trashed) - len(left), 'file')} back.", left)
 
-        self._worker.submit(lambda: restore(trashed, trash), report)
+        self._thread.submit(lambda: restore(trashed, trash), report)
         self.changed.emit()
 
     def follow_library(self) -> None:
-        """A group whose file has gone or moved is judged again: its best copy may be the one."""
+        """Judge again each group in which a file has gone or moved, as it may be the best copy."""
         groups = self.groups
 
         def disturbed() -> list[Group]:
@@ -130,7 +130,7 @@ class CopyReview:
             return [g for g in groups if any((c.row, c.path, c.online) not in places for c in g)]
 
         if self.on_show:
-            self._worker.submit(disturbed, self._judge_again)
+            self._thread.submit(disturbed, self._judge_again)
 
     def _groups_of(self, items: Sequence[Item]) -> list[Group]:
         rows = {item.row for item in items}
@@ -138,7 +138,7 @@ class CopyReview:
 
     def _choose(self, change: Callable[[Choices], Choices], groups: Sequence[Group]) -> None:
         library = self._library
-        self._worker.submit(
+        self._thread.submit(
             lambda: library.save_copy_choices(change(library.copy_choices)),
             lambda _: self._judge_again(groups),
         )
@@ -163,7 +163,7 @@ class CopyReview:
             self.changed.emit()
 
         if groups:
-            self._worker.submit(judge, replace)
+            self._thread.submit(judge, replace)
 
     def _find_restored(self) -> None:
         if self._awaits_restored_files and not self._indexing.busy:

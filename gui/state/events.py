@@ -6,7 +6,7 @@ from typing import Generic, ParamSpec
 Args = ParamSpec("Args")
 
 
-class Event(Generic[Args]):
+class Emitter(Generic[Args]):
     def __init__(self) -> None:
         self._listeners: list[Callable[Args, object]] = []
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from whyalike.engine import Control, Library, LibraryBusy, Progress
 
 from .background import Answer, Background, ignore
-from .events import Event
+from .events import Emitter
 from .meter import Meter
 from .notices import cause
 
@@ -15,21 +15,21 @@ class Indexing:
     def __init__(self, library: Library, background: Background) -> None:
         self.meter = Meter("Updating the library")
         self.obstacle = ""  # Why the library cannot be kept up to date just now.
-        self.changed = Event[[]]()
-        self.finished = Event[[]]()
+        self.changed = Emitter[[]]()
+        self.finished = Emitter[[]]()
         self._library = library
         self._background = background
-        self._worker = background.worker("indexing")
-        self._watcher = background.worker("watching")
+        self._thread = background.thread("indexing")
+        self._watcher = background.thread("watching")
         self._stop_watching = threading.Event()
-        self._control = Control()  # Of the newest task.
-        self._running = self._control  # Of the task on the worker's thread, which alone uses it.
+        self._control = Control()  # Pauses or stops the task that was submitted last.
+        self._running = self._control  # That of the running task. Only its thread uses this.
         self._rescan_due = False
         self._is_locked_out = False
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     @property
     def paused(self) -> bool:
@@ -70,7 +70,7 @@ class Indexing:
         self._submit(work, done, failed or self._background.notices.report)
 
     def rescan(self) -> None:
-        """Catch up with the folders. Nobody asked for it, so an obstacle raises no alarm."""
+        """Catch up with the folders. The user did not ask, so a failure is only noted quietly."""
         self._rescan_due = self.busy
         if not self.busy:
             self._submit(self._index, ignore, self._note_obstacle)
@@ -127,7 +127,7 @@ class Indexing:
             failed(error)
             self._finish()
 
-        self._worker.submit(run, succeed, fail)
+        self._thread.submit(run, succeed, fail)
         self.changed.emit()
 
     def _note_obstacle(self, error: Exception) -> None:

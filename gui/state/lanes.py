@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from whyalike.engine import Hit, Library, Ranking, WhyalikeError
 
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .mix import Mix
 from .preferences import Preferences
 from .search import Search
@@ -17,7 +17,7 @@ PAGE = 48
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Request:
     """All that decides a lane's content."""
 
     ranking: Ranking
@@ -46,13 +46,13 @@ class Lanes:
         mix: Mix,
         preferences: Preferences,
     ) -> None:
-        self.changed = Event[[str]]()
-        self.restarted = Event[[str]]()  # Its order is new, so it should scroll to its top.
+        self.changed = Emitter[[str]]()
+        self.restarted = Emitter[[str]]()  # The lane is ranked anew, so it scrolls to its top.
         self._library, self._search, self._mix = library, search, mix
         self._preferences = preferences
-        self._worker = background.worker("lanes")
+        self._thread = background.thread("lanes")
         self._lanes: dict[str, Lane] = {}
-        self._orders: dict[str, _Order] = {}
+        self._requests: dict[str, _Request] = {}
         self._depths: dict[str, int] = {}
         self._opened: dict[str, set[str]] = {}
         search.answered.connect(self._start_over)
@@ -61,7 +61,7 @@ class Lanes:
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     def lane(self, name: str) -> Lane:
         return self._lanes.get(name, Lane())
@@ -79,8 +79,8 @@ class Lanes:
 
     def extend(self, name: str) -> None:
         """The user has scrolled near the lane's end."""
-        if self.lane(name).has_more and name in self._orders:
-            self._depths[name] = 2 * self._orders[name].depth
+        if self.lane(name).has_more and name in self._requests:
+            self._depths[name] = 2 * self._requests[name].depth
             self.update()
 
     def update(self) -> None:
@@ -90,24 +90,26 @@ class Lanes:
         stopped. The steps that came meanwhile collapse into one.
         """
         ranking = self._search.ranking
-        if ranking is None or self._worker.busy:
+        if ranking is None or self._thread.busy:
             return
         names = [FUSED, *filter(self._preferences.shows_lane, self._mix.chosen)]
-        wanted = {name: self._order(name, ranking) for name in names}
-        due = {name: order for name, order in wanted.items() if order != self._orders.get(name)}
+        wanted = {name: self._request(name, ranking) for name in names}
+        due = {
+            name: request for name, request in wanted.items() if request != self._requests.get(name)
+        }
         if due:
-            self._worker.submit(
-                lambda: {name: self._compute(name, order) for name, order in due.items()},
+            self._thread.submit(
+                lambda: {name: self._compute(name, request) for name, request in due.items()},
                 lambda lanes: self._arrive(due, lanes),
             )
 
-    def _order(self, name: str, ranking: Ranking) -> _Order:
+    def _request(self, name: str, ranking: Ranking) -> _Request:
         weights = self._mix.weights if name == FUSED else None
-        return _Order(ranking, self._depths.get(name, PAGE), self._preferences.stacks, weights)
+        return _Request(ranking, self._depths.get(name, PAGE), self._preferences.stacks, weights)
 
     def _start_over(self) -> None:
-        self._worker.cancel()
-        self._depths, self._opened, self._orders = {}, {}, {}
+        self._thread.cancel()
+        self._depths, self._opened, self._requests = {}, {}, {}
         if self._search.ranking is None:
             self._lanes = {}
         self.update()
@@ -116,29 +118,29 @@ class Lanes:
         self._depths.pop(FUSED, None)
         self.update()
 
-    def _compute(self, name: str, order: _Order) -> Lane:
-        ranking = order.ranking
+    def _compute(self, name: str, request: _Request) -> Lane:
+        ranking = request.ranking
         if name != FUSED and name not in ranking.views:
             return Lane(note="This query asks nothing of this view")
-        weights = order.weights if name == FUSED else {name: 1.0}
+        weights = request.weights if name == FUSED else {name: 1.0}
         try:
-            if order.stacks:
-                stacks = self._library.stacked_lane(ranking, weights, order.depth)
+            if request.stacks:
+                stacks = self._library.stacked_lane(ranking, weights, request.depth)
             else:
-                stacks = [[hit] for hit in ranking.fused(weights, order.depth)]
+                stacks = [[hit] for hit in ranking.fused(weights, request.depth)]
         except WhyalikeError as error:
             return replace(self.lane(name), note=str(error), has_more=False)
         if not stacks:
             return Lane(note="Nothing to show")
         note = "" if name == FUSED or ranking.is_close(name) else "Nothing really close"
-        return Lane(stacks, note, has_more=len(stacks) == order.depth)
+        return Lane(stacks, note, has_more=len(stacks) == request.depth)
 
-    def _arrive(self, orders: dict[str, _Order], lanes: dict[str, Lane]) -> None:
-        before = self._orders
-        self._orders = before | orders
+    def _arrive(self, requests: dict[str, _Request], lanes: dict[str, Lane]) -> None:
+        before = self._requests
+        self._requests = before | requests
         self._lanes |= lanes
         self.update()
-        for name, order in orders.items():
-            if name not in before or before[name].weights != order.weights:
+        for name, request in requests.items():
+            if name not in before or before[name].weights != request.weights:
                 self.restarted.emit(name)
             self.changed.emit(name)

@@ -13,7 +13,7 @@ _SETTLED_S = 1
 
 
 class Meter:
-    """A worker's thread calls `record`, as often as it likes; the GUI thread reads on a timer."""
+    """A task's thread calls `record`, as often as it likes; the GUI thread reads on a timer."""
 
     def __init__(self, task: str = "", now: Callable[[], float] = time.monotonic) -> None:
         self.progress = Progress(task)

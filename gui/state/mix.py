@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from whyalike.engine import WhyalikeError, rescale
 
-from .events import Event
+from .events import Emitter
 
 _SAME = 0.006  # Sliders move in hundredths.
 
@@ -14,7 +14,7 @@ class Mix:
 
     def __init__(self, weights: Mapping[str, float]) -> None:
         self.chosen = dict(weights)
-        self.changed = Event[[]]()
+        self.changed = Emitter[[]]()
         self._addressed: set[str] = set()
         self._lifted: dict[str, float] = {}
 

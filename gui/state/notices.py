@@ -4,7 +4,7 @@ import logging
 
 from whyalike.engine import Cancelled, WhyalikeError
 
-from .events import Event
+from .events import Emitter
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +22,8 @@ class Notices:
     def __init__(self) -> None:
         self.text = ""
         self.is_warning = False
-        self.changed = Event[[]]()
-        self.faulted = Event[[BaseException]]()
+        self.changed = Emitter[[]]()
+        self.faulted = Emitter[[BaseException]]()
 
     def tell(self, text: str) -> None:
         self._show(text, is_warning=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from whyalike.engine import Hit, Item, fit_picks
 
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .lanes import FUSED, Lanes
 from .mix import Mix
 from .search import Search
@@ -14,9 +14,9 @@ from .search import Search
 class Picks:
     def __init__(self, background: Background, search: Search, mix: Mix, lanes: Lanes) -> None:
         self.learning = False
-        self.changed = Event[[]]()
+        self.changed = Emitter[[]]()
         self._mix, self._lanes = mix, lanes
-        self._worker = background.worker("picks")
+        self._thread = background.thread("picks")
         self._marks: dict[str, tuple[Hit, bool]] = {}
         self._start = mix.weights
         self._unmarked: list[Hit] = []
@@ -26,7 +26,7 @@ class Picks:
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     def verdict(self, path: str) -> bool | None:
         return self._marks[path][1] if path in self._marks else None
@@ -58,16 +58,16 @@ class Picks:
         def fit() -> dict[str, float]:
             return fit_picks(right, wrong, start, unmarked) if right or wrong else start
 
-        self._worker.cancel()
-        self._worker.submit(fit, self._mix.choose)
+        self._thread.cancel()
+        self._thread.submit(fit, self._mix.choose)
 
     def _follow_query(self) -> None:
-        # A mark holds distances to the query that it was given under.
+        # A marked hit holds its distances to one query, so it says nothing about another.
         if self._search.query != self._query:
             self._query = self._search.query
             self._forget()
 
     def _forget(self) -> None:
-        self._worker.cancel()
+        self._thread.cancel()
         self._marks = {}
         self.changed.emit()

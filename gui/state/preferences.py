@@ -9,7 +9,7 @@ import platformdirs
 
 from whyalike.engine import write_atomically
 
-from .events import Event
+from .events import Emitter
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def _file() -> Path:
 @dataclass
 class Preferences:
     recent_libraries: list[str] = field(default_factory=list)
-    # By library: its default weights at the time, and where the sliders stood.
+    # For each library's path: where the sliders stood, and its default weights at that time.
     mixes: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
     hidden_lanes: list[str] = field(default_factory=list)
     fused_only: bool = False
@@ -36,7 +36,7 @@ class Preferences:
     theme: str = "system"
 
     def __post_init__(self) -> None:
-        self.changed = Event[[]]()
+        self.changed = Emitter[[]]()
 
     @classmethod
     def load(cls) -> "Preferences":

@@ -7,25 +7,27 @@ from whyalike.engine import Example, Library, Preview, Query
 
 from . import queries
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .notices import cause
 
-SIDE = 360  # Sharp in the sidebar at double density, yet within an eighth of a 12 MP JPEG.
+# Enough for the sidebar at double density, and small enough that a 12 MP JPEG can be decoded at an
+# eighth of its size, which is fastest.
+SIDE = 360
 
 
 class Previews:
     def __init__(self, library: Library, background: Background) -> None:
-        self.changed = Event[[]]()
+        self.changed = Emitter[[]]()
         self._library = library
         self._notices = background.notices
-        self._worker = background.worker("previews")
-        self._peeker = background.worker("peeking")
+        self._thread = background.thread("previews")
+        self._peeker = background.thread("peeking")
         self._wanted: list[Example] = []
         self._loaded: dict[Example, Preview | None] = {}
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy or self._peeker.busy
+        return self._thread.busy or self._peeker.busy
 
     def get(self, example: Example | None) -> Preview | None:
         return self._loaded.get(example) if example else None
@@ -59,8 +61,8 @@ class Previews:
 
     def _load_next(self) -> None:
         example = next((one for one in self._wanted if one not in self._loaded), None)
-        if example and not self._worker.busy:
-            self._worker.submit(
+        if example and not self._thread.busy:
+            self._thread.submit(
                 partial(self._library.preview, example, SIDE),
                 partial(self._arrive, example),
                 partial(self._fail, example),

@@ -7,7 +7,7 @@ from whyalike.engine import Example, Filter, Library, Progress, Query, Ranking
 
 from . import queries
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .meter import Meter
 from .previews import Previews
 
@@ -21,16 +21,16 @@ class Search:
         self.ranking: Ranking | None = None
         self.filter = Filter()
         self.hides_own_folder = False
-        self.changed = Event[[]]()  # Anything at all, `pending` too.
-        self.answered = Event[[]]()  # Another query or filter.
-        self.refreshed = Event[[]]()  # The same query, over a library that changed.
+        self.changed = Emitter[[]]()  # Anything here has changed, even if only `pending`.
+        self.answered = Emitter[[]]()  # The ranking is for a new query or filter.
+        self.refreshed = Emitter[[]]()  # The same query was ranked again, as the library changed.
         self.pending: Query | None = None
         self.meter: Meter | None = None  # While a search has to fetch a model first.
         self._library = library
         self._background = background
         self._previews = previews
         self._notices = background.notices
-        self._worker = background.worker("search")
+        self._thread = background.thread("search")
         self._history = [queries.NOTHING]
         self._place = 0
         self._is_stale = False
@@ -42,12 +42,12 @@ class Search:
 
     @property
     def latest(self) -> Query:
-        """What an edit builds on, so that quick edits in a row all count."""
+        """The query asked last, answered or not. Edits build on it, so that none is lost."""
         return self.query if self.pending is None else self.pending
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     @property
     def is_filtered(self) -> bool:
@@ -91,7 +91,7 @@ class Search:
         self._refilter()
 
     def refresh(self) -> None:
-        """The library changed."""
+        """Rank the same query again, because the library has changed."""
         self._is_stale = True
         self._catch_up()
 
@@ -119,14 +119,14 @@ class Search:
             self._settle()
             self._notices.report(error)
 
-        self._worker.cancel()
+        self._thread.cancel()
         self._notices.dismiss()
         if query == queries.NOTHING:
             arrive(None)
             return
         within = self._within(query)
         self.pending = query
-        self._worker.submit(lambda: self._library.search(query, within, self._record), arrive, fail)
+        self._thread.submit(lambda: self._library.search(query, within, self._record), arrive, fail)
         self._previews.keep(query, self.query)
         self.changed.emit()
 
@@ -142,7 +142,7 @@ class Search:
         self.changed.emit()
 
     def _catch_up(self) -> None:
-        if self._worker.busy:
+        if self._thread.busy:
             return
         is_stale, is_refiltered = self._is_stale, self._is_refiltered
         self._is_stale = self._is_refiltered = False
@@ -158,4 +158,4 @@ class Search:
             self._catch_up()
             (self.answered if is_refiltered else self.refreshed).emit()
 
-        self._worker.submit(rank, arrive)
+        self._thread.submit(rank, arrive)

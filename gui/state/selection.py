@@ -16,7 +16,7 @@ class Tiles(Protocol):
 
 
 class Selection:
-    """Holds on to pictures rather than places, as a lane reorders under it."""
+    """Remembers pictures rather than places, because a lane can reorder while they are selected."""
 
     def __init__(self) -> None:
         self.tiles: Tiles = []

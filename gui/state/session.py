@@ -8,17 +8,17 @@ from whyalike.engine import Example, Library, Pixels, Query
 from . import queries
 from .background import Background
 from .collection import Collection
+from .contents import ContentsMonitor, LibraryContents
 from .copies import CopyReview
-from .events import Event
+from .events import Emitter
 from .indexing import Indexing
-from .jobs import Jobs
 from .lanes import Lanes
 from .mix import Mix
-from .overview import Contents, Overview
 from .picks import Picks
 from .preferences import Preferences
 from .previews import Previews
 from .search import Search
+from .tasks import UserTasks
 
 _TICKS_BETWEEN_LOCK_TRIES = 10
 _NAMED_SHARE = 1 / 2
@@ -27,13 +27,17 @@ _PALETTE_SHARE = 1 / 3  # With more, "this shirt, in blue" finds blue socks.
 
 class Session:
     def __init__(
-        self, library: Library, contents: Contents, background: Background, preferences: Preferences
+        self,
+        library: Library,
+        contents: LibraryContents,
+        background: Background,
+        preferences: Preferences,
     ) -> None:
         self.library = library
         self.background = background
         self.notices = background.notices
         self.preferences = preferences
-        self.overview = Overview(library, background, contents)
+        self.monitor = ContentsMonitor(library, background, contents)
         self.indexing = Indexing(library, background)
         self.collection = Collection(library, background)
         self.previews = Previews(library, background)
@@ -42,17 +46,17 @@ class Session:
         self.search.answered.connect(self._follow_query)  # Before the lanes read the mix.
         self.lanes = Lanes(library, background, self.search, self.mix, preferences)
         self.picks = Picks(background, self.search, self.mix, self.lanes)
-        self.jobs = Jobs(background, self.indexing)
-        self.copies = CopyReview(library, background, self.jobs, self.indexing)
+        self.tasks = UserTasks(background, self.indexing)
+        self.copies = CopyReview(library, background, self.tasks, self.indexing)
         self.hovered: str | None = None
-        self.hover_changed = Event[[]]()
-        self._chores = background.worker("chores")
+        self.hover_changed = Emitter[[]]()
+        self._chores = background.thread("chores")
         self._first_query: Query | None = None
         self._ticks = 0
         self._is_warm = False
 
-        self.overview.changed.connect(self._follow_library)
-        self.indexing.finished.connect(self.overview.refresh)
+        self.monitor.changed.connect(self._follow_library)
+        self.indexing.finished.connect(self.monitor.refresh)
         self.search.changed.connect(lambda: self.collection.narrow(self.search.filter))
         preferences.changed.connect(self.lanes.update)
         self.collection.changed.connect(self._warm_up)
@@ -62,14 +66,14 @@ class Session:
             self.indexing.rescan()
 
     @property
-    def contents(self) -> Contents:
-        return self.overview.contents
+    def contents(self) -> LibraryContents:
+        return self.monitor.contents
 
     @property
     def busy(self) -> bool:
         """Whether something on show is about to change."""
-        parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.jobs)
-        return any(part.busy for part in (*parts, self.copies, self.overview, self._chores))
+        parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.tasks)
+        return any(part.busy for part in (*parts, self.copies, self.monitor, self._chores))
 
     @property
     def takes_words(self) -> bool:
@@ -97,14 +101,14 @@ class Session:
 
     def tick(self) -> None:
         """Called twice a second."""
-        self.overview.poll()
+        self.monitor.poll()
         self._ticks += 1
         if self._ticks % _TICKS_BETWEEN_LOCK_TRIES == 0:
             self.indexing.try_lock_again()
 
     def ask_like(self, *examples: Example) -> None:
         """While a new library waits for its first pictures, the query waits too."""
-        if self.contents.is_empty and (self.indexing.busy or self.overview.busy):
+        if self.contents.is_empty and (self.indexing.busy or self.monitor.busy):
             self._first_query = Query(like=examples)
         else:
             self.search.ask_like(*examples)
@@ -134,7 +138,7 @@ class Session:
         """Change one of the library's settings."""
 
         def confirm(_: object) -> None:
-            self.overview.refresh()
+            self.monitor.refresh()
             self.notices.tell(confirmation)
 
         self._chores.submit(write, confirm)
@@ -148,17 +152,18 @@ class Session:
         }
         self.background.stop()
         self.indexing.stop()
-        gc.unfreeze()  # Or this session, and the codes that it holds, would never be freed.
+        gc.unfreeze()  # Frozen objects are never freed, and this session holds the codes.
 
     def close(self) -> None:
         self.library.close()
         self.background.join()
 
     def _warm_up(self) -> None:
-        """Once the first pictures are on show, so as not to hold them up."""
+        """Prepare for the first search, but only once the first pictures are on show."""
         if not self._is_warm and len(self.collection) and self.collection[0]:
             self._is_warm = True
-            # It loads Numba, and a full collection over all of that would stall the window.
+            # Warming up loads Numba. Its objects are then frozen, because a garbage collection
+            # over all of them would stall the window.
             self._chores.submit(self.library.warm_up, lambda _: gc.freeze())
 
     def _restored_weights(self) -> dict[str, float]:
@@ -178,7 +183,7 @@ class Session:
         self.mix.address(shares)
         self.copies.close()
 
-    def _follow_library(self, before: Contents) -> None:
+    def _follow_library(self, before: LibraryContents) -> None:
         now = self.contents
         self.mix.fit_views(now.default_weights)
         if (now.generation, now.info.folders) != (before.generation, before.info.folders):

@@ -8,10 +8,10 @@ from pathlib import Path
 from whyalike.engine import Example, Library, default_library
 
 from .background import Background, Post
-from .events import Event
+from .contents import LibraryContents
+from .events import Emitter
 from .meter import Meter
 from .notices import Notices
-from .overview import Contents
 from .preferences import Preferences
 from .session import Session
 
@@ -20,7 +20,7 @@ Then = Callable[[Session], object]
 
 
 def _is_folder(path: str) -> bool:
-    """A missing path counts as one unless it has a suffix, so that the message fits."""
+    """A missing path without a suffix counts as a folder, so that its error speaks of one."""
     return os.path.isdir(path) or not (os.path.exists(path) or Path(path).suffix)
 
 
@@ -31,12 +31,14 @@ class Workspace:
         self.session: Session | None = None
         self.shows_samples = False
         self.meter = Meter()
-        self.changed = Event[[]]()
+        self.changed = Emitter[[]]()
         self._post = post
         self._background = Background(post, self.notices)
-        self._opener = self._background.worker("opening")
-        self._closer = ThreadPoolExecutor(1, "whyalike-closing")  # Its work is never skipped.
-        self._opened: Library | None = None  # On its way from the opener to a session.
+        self._opener = self._background.thread("opening")
+        self._closer = ThreadPoolExecutor(
+            1, "whyalike-closing"
+        )  # Unlike a TaskThread, it never skips.
+        self._opened: Library | None = None  # Opened, but not yet handed to a session.
         self._waiting: list[Then] = []
 
     @property
@@ -81,7 +83,7 @@ class Workspace:
 
     def add_folders(self, *folders: str) -> None:
         def add(session: Session) -> None:
-            if self.shows_samples:  # Real pictures do not belong among them.
+            if self.shows_samples:  # The user's pictures do not belong in the sample library.
                 self.open_usual()
                 self._with_session(add)
             else:
@@ -115,10 +117,10 @@ class Workspace:
         if self.opening:
             return
 
-        def read() -> tuple[Library, Contents]:
+        def read() -> tuple[Library, LibraryContents]:
             library = open_library()
             try:
-                contents = Contents.read(library)
+                contents = LibraryContents.read(library)
             except Exception:
                 library.close()
                 raise
@@ -136,7 +138,7 @@ class Workspace:
         self._opener.submit(read, lambda opened: self._switch(*opened), fail)
         self.changed.emit()
 
-    def _switch(self, library: Library, contents: Contents) -> None:
+    def _switch(self, library: Library, contents: LibraryContents) -> None:
         if self.session:
             self.session.stop()
             self._closer.submit(self.session.close)

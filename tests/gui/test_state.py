@@ -37,26 +37,26 @@ def background():
 
 
 def test_the_newest_request_wins(background):
-    worker, started, release = background.worker("test"), threading.Event(), threading.Event()
+    thread, started, release = background.thread("test"), threading.Event(), threading.Event()
     ran, answers = [], []
-    worker.submit(lambda: (started.set(), release.wait(), ran.append("running")), answers.append)
-    worker.submit(lambda: ran.append("waiting"), answers.append)
+    thread.submit(lambda: (started.set(), release.wait(), ran.append("running")), answers.append)
+    thread.submit(lambda: ran.append("waiting"), answers.append)
     started.wait()
-    worker.cancel()
-    worker.submit(lambda: "newest", answers.append)
+    thread.cancel()
+    thread.submit(lambda: "newest", answers.append)
     release.set()
     background.deliver()
-    assert ran == ["running"] and answers == ["newest"] and not worker.busy
+    assert ran == ["running"] and answers == ["newest"] and not thread.busy
 
 
 def test_a_users_mistake_is_a_message_and_ours_is_a_fault(background):
     def fail(error):
         raise error
 
-    faults, worker = [], background.worker("test")
+    faults, thread = [], background.thread("test")
     background.notices.faulted.connect(faults.append)
-    worker.submit(lambda: fail(WhyalikeError("No such thing.")))
-    worker.submit(lambda: fail(KeyError("bug")))
+    thread.submit(lambda: fail(WhyalikeError("No such thing.")))
+    thread.submit(lambda: fail(KeyError("bug")))
     background.deliver()
     assert background.notices.text == "No such thing."
     assert [type(fault) for fault in faults] == [KeyError]

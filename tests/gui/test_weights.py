@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from support.user import names, wait_until
 from whyalike.engine import Library
 from whyalike.engine.runtime.progress import Progress
-from whyalike.gui.panels.banners import JobBanner
+from whyalike.gui.panels.banners import TaskBanner
 from whyalike.gui.panels.dialogs.tuning import TuningDialog
 from whyalike.gui.panels.tile_painter import Spot
 from whyalike.gui.panels.widgets import Line
@@ -59,13 +59,13 @@ def test_suggesting_weights_says_what_it_found(user):
     assert "27 sampled pictures" in user.message
 
 
-def test_a_job_shows_its_progress_and_can_be_cancelled(user):
+def test_a_task_shows_its_progress_and_can_be_cancelled(user):
     def endless(progress):
         while True:
             progress(Progress("Counting", 3, 10))
 
     answers = []
-    user.session.jobs.run("Counting", endless, answers.append)
-    wait_until(lambda: user.dialog(JobBanner).findChildren(Line)[0].text() == "Counting 3/10")
-    user.click(user.dialog(JobBanner).cancel)
-    assert answers == [] and user.message == "" and user.window.findChildren(JobBanner) == []
+    user.session.tasks.run("Counting", endless, answers.append)
+    wait_until(lambda: user.dialog(TaskBanner).findChildren(Line)[0].text() == "Counting 3/10")
+    user.click(user.dialog(TaskBanner).cancel)
+    assert answers == [] and user.message == "" and user.window.findChildren(TaskBanner) == []

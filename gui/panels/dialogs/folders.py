@@ -31,7 +31,7 @@ class FoldersDialog(Dialog):
         advice = label(_ADVICE, "dim", wrap=True)
         self.arrange(self.table, advice, buttons)
         self.resize(720, 340)
-        follow(self, self._show, session.overview.changed)
+        follow(self, self._show, session.monitor.changed)
 
     def _show(self) -> None:
         folders, before = self._session.contents.info.folders, self._chosen()

@@ -64,7 +64,7 @@ class SkippedDialog(Dialog):
         buttons = row(self._summary, STRETCH, self.retry, button("Close", self.accept))
         self.arrange(table, buttons)
         self.resize(900, 420)
-        follow(self, self._show, session.overview.changed)
+        follow(self, self._show, session.monitor.changed)
 
     def _show(self) -> None:
         skipped = self._session.contents.info.skipped

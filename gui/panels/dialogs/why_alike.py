@@ -11,7 +11,7 @@ from whyalike.engine import Example, Hit, Item, Preview, plain
 from ...state import queries, wording
 from ...state.session import Session
 from .. import theme
-from ..picture import Picture
+from ..picture import PictureBox
 from ..tile_grid import TileGrid
 from ..widgets import IconButton, Line, column, frame, row, tooltip
 from .prompts import Dialog
@@ -22,7 +22,11 @@ _LARGE_SIDE = 1000
 class Side(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.picture, self.name, self.facts = Picture(name), Line(role="heading"), Line(role="dim")
+        self.picture, self.name, self.facts = (
+            PictureBox(name),
+            Line(role="heading"),
+            Line(role="dim"),
+        )
         for line in (self.name, self.facts):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self.picture, self.name, self.facts, gap=4))
@@ -32,8 +36,8 @@ class ViewCard(QWidget):
     def __init__(self, view: str, labels: dict[str, str]) -> None:
         super().__init__()
         self._view = view
-        self.query = Picture(f"The query as {labels[view]} sees it")
-        self.result = Picture(f"The result as {labels[view]} sees it")
+        self.query = PictureBox(f"The query as {labels[view]} sees it")
+        self.result = PictureBox(f"The result as {labels[view]} sees it")
         self.verdict, self.distance = Line(), Line(role="dim")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(f"Likeness in {labels[view]}")
@@ -60,7 +64,7 @@ class WhyAlike(Dialog):
     def __init__(self, session: Session, grid: TileGrid) -> None:
         super().__init__(grid.window(), "Why alike?")
         self._session, self._grid = session, grid
-        self._left: Example | None = None  # Once it is loaded.
+        self._left: Example | None = None  # The picture on the left, once it has loaded.
         self.query, self.found = Side("The query"), Side("The result")
         labels = session.contents.labels
         self.cards = {view: ViewCard(view, labels) for view in labels}

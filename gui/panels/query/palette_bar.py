@@ -47,8 +47,8 @@ class PaletteBar(QWidget):
         bar.setStretch(0, 1)
         bar.setStretch(1, 1)
         self.setLayout(bar)
-        events = session.search.answered, session.previews.changed, session.overview.changed
-        follow(self, self._show, *events)
+        emitters = session.search.answered, session.previews.changed, session.monitor.changed
+        follow(self, self._show, *emitters)
 
     @property
     def has_room(self) -> bool:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
 from whyalike.engine import Preview, Region
 
-from ..picture import CORNER, Picture
+from ..picture import CORNER, PictureBox
 
 _SMALLEST = 8
 _KEY_STEP = 8
@@ -17,7 +17,7 @@ _ARROWS: dict[int, QPoint] = {
 }
 
 
-class QueryPicture(Picture):
+class QueryPicture(PictureBox):
     region_chosen = Signal(object)  # A Region, or None for the whole picture.
 
     def __init__(self) -> None:

@@ -48,7 +48,7 @@ class Toolbar(QFrame):
         )
         search = session.search
         follow(self, lambda: self.words.setText(search.query.text or ""), search.answered)
-        follow(self, self._show, search.changed, session.overview.changed)
+        follow(self, self._show, search.changed, session.monitor.changed)
 
     def _ask_words(self) -> None:
         self._session.search.edit(text=self.words.text().strip() or None)

@@ -49,7 +49,7 @@ class Presets(QComboBox):
         self._names: list[str] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.activated.connect(self._choose)
-        follow(self, self._show, session.mix.changed, session.overview.changed)
+        follow(self, self._show, session.mix.changed, session.monitor.changed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -80,7 +80,7 @@ class LanesPanel(QScrollArea):
         inside.setLayout(self._row)
         self.setWidget(inside)
         self._add(FUSED, FusedHeader(session, menus))
-        follow(self, self._match_views, session.overview.changed, session.preferences.changed)
+        follow(self, self._match_views, session.monitor.changed, session.preferences.changed)
         listen(self, session.search.answered, self._share_width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -10,7 +10,7 @@ from ...state.session import Session
 from .. import theme
 from ..bridge import follow
 from ..drop_target import DropTarget
-from ..picture import Picture
+from ..picture import PictureBox
 from ..widgets import STRETCH, IconButton, Line, column, label, row, tooltip
 from .lane_header import LaneHeader
 from .weight_slider import WeightSlider
@@ -30,7 +30,7 @@ class ViewHeader(LaneHeader):
         self.share.setFixedSize(self.fontMetrics().size(0, "−100%"))
         self.slider = WeightSlider(name, self.stripe)
         self.slider.valueChanged.connect(lambda value: session.mix.move(view, value / 100))
-        self.rendering = Picture(f"The query as {name} sees it")
+        self.rendering = PictureBox(f"The query as {name} sees it")
         self.rendering.setToolTip(tooltip(self.rendering.accessibleName(), _INVITATION))
         self.release = IconButton(
             "close", f"Stop using this picture for {name}", lambda: session.ask_view(view, None)

@@ -6,22 +6,23 @@ from dataclasses import dataclass
 from whyalike.engine import Info, Library, View, list_presets
 
 from .background import Background
-from .events import Event
+from .events import Emitter
 from .wording import counted
 
-# Following each commit of a huge library would take the cores from indexing.
+# Reading a huge library's contents after every commit would slow indexing down, so the next
+# reading waits for this many times as long as the last one took.
 _REST_FACTOR = 8
 
 
 @dataclass(frozen=True)
-class Contents:
+class LibraryContents:
     generation: int
     info: Info
     default_weights: dict[str, float]
     presets: dict[str, dict[str, float]]
 
     @classmethod
-    def read(cls, library: Library) -> "Contents":
+    def read(cls, library: Library) -> "LibraryContents":
         return cls(library.generation(), library.info(), library.weights, list_presets(library))
 
     @property
@@ -42,36 +43,36 @@ class Contents:
         return f"{pictures}, {counted(self.info.videos, 'video')}" if self.info.videos else pictures
 
 
-class Overview:
-    def __init__(self, library: Library, background: Background, contents: Contents) -> None:
+class ContentsMonitor:
+    def __init__(self, library: Library, background: Background, contents: LibraryContents) -> None:
         self.contents = contents
-        self.changed = Event[[Contents]]()  # With what it held before.
+        self.changed = Emitter[[LibraryContents]]()  # Carries the contents before the change.
         self._library = library
-        self._worker = background.worker("overview")
+        self._thread = background.thread("contents")
         self._rest_until = 0.0
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     def poll(self) -> None:
         """Look for commits, ours or another program's."""
         if not self.busy and time.monotonic() >= self._rest_until:
             known = self.contents.generation
-            self._worker.submit(
+            self._thread.submit(
                 lambda: self._read() if self._library.generation() != known else None, self._arrive
             )
 
     def refresh(self) -> None:
-        self._worker.submit(self._read, self._arrive)
+        self._thread.submit(self._read, self._arrive)
 
-    def _read(self) -> Contents:
+    def _read(self) -> LibraryContents:
         start = time.monotonic()
-        contents = Contents.read(self._library)
+        contents = LibraryContents.read(self._library)
         self._rest_until = start + _REST_FACTOR * (time.monotonic() - start)
         return contents
 
-    def _arrive(self, contents: Contents | None) -> None:
+    def _arrive(self, contents: LibraryContents | None) -> None:
         if contents is not None:
             before, self.contents = self.contents, contents
             self.changed.emit(before)

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from whyalike.engine import Cancelled, OnProgress, Progress
 
 from .background import Answer, Background
-from .events import Event
+from .events import Emitter
 from .indexing import Indexing
 from .meter import Meter
 
 
-class Job:
+class UserTask:
     def __init__(self, title: str, background: Background) -> None:
         self.title = title
         self.meter = Meter(title)
-        self.ended = Event[[]]()
+        self.ended = Emitter[[]]()
         self.cancelled = False
         self._background = background
 
@@ -28,16 +28,16 @@ class Job:
         self.meter.record(progress)
 
 
-class Jobs:
+class UserTasks:
     def __init__(self, background: Background, indexing: Indexing) -> None:
-        self.started = Event[[Job]]()
+        self.started = Emitter[[UserTask]]()
         self._indexing = indexing
         self._background = background
-        self._worker = background.worker("jobs")
+        self._thread = background.thread("tasks")
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._thread.busy
 
     def run(
         self,
@@ -47,19 +47,19 @@ class Jobs:
         writes: bool = False,
         reports_when_cancelled: bool = False,
     ) -> None:
-        """A job that `writes` to the library takes indexing's place while it runs."""
-        job = Job(title, self._background)
+        """A task that `writes` to the library takes indexing's place while it runs."""
+        task = UserTask(title, self._background)
 
         def succeed(answer: Answer) -> None:
-            wanted = reports_when_cancelled or not job.cancelled
-            job.ended.emit()
+            wanted = reports_when_cancelled or not task.cancelled
+            task.ended.emit()
             if wanted:
                 done(answer)
 
         def fail(error: Exception) -> None:
-            job.ended.emit()
+            task.ended.emit()
             self._background.notices.report(error)
 
-        submit = self._indexing.put_first if writes else self._worker.submit
-        submit(lambda: work(job.record), succeed, fail)
-        self.started.emit(job)
+        submit = self._indexing.put_first if writes else self._thread.submit
+        submit(lambda: work(task.record), succeed, fail)
+        self.started.emit(task)
