@@ -35,10 +35,10 @@ def for_view(context: Context, view: str) -> None:
     """By the selected picture, or else by a file."""
     session = context.session
     if items := context.items:
-        session.ask_view(view, queries.example_of(items[0]))
+        session.search.ask_view(view, queries.example_of(items[0]))
     else:
         _choose_picture(
-            context, "Choose a picture", lambda path: session.ask_view(view, Example(path))
+            context, "Choose a picture", lambda path: session.search.ask_view(view, Example(path))
         )
 
 
@@ -48,7 +48,7 @@ def paste(context: Context) -> None:
 
 def by_words(context: Context) -> None:
     session = context.session
-    if session.takes_words:
+    if session.contents.takes_words:
         context.page.toolbar.words.setFocus()
         context.page.toolbar.words.selectAll()
         return

@@ -36,8 +36,12 @@ def open_other(context: Context) -> None:
 
 
 def show_folders(context: Context) -> None:
-    prompts.show(FoldersDialog(context.page, context.session, lambda: add_folder(context)))
+    session = context.session
+    dialog = FoldersDialog(
+        context.page, session.monitor, session.indexing, lambda: add_folder(context)
+    )
+    prompts.show(dialog)
 
 
 def show_skipped(context: Context) -> None:
-    prompts.show(SkippedDialog(context.page, context.session))
+    prompts.show(SkippedDialog(context.page, context.session.monitor, context.session.indexing))

@@ -28,7 +28,8 @@ def add_to_query(context: Context, like: bool) -> None:
 
 
 def explain(context: Context) -> None:
-    prompts.show(WhyAlike(context.session, context.page.grid))
+    grid, session = context.page.grid, context.session
+    prompts.show(WhyAlike(grid, session.search, session.previews, session.mix, session.monitor))
 
 
 def toggle_stack(context: Context) -> None:

@@ -83,7 +83,7 @@ def presets(context: Context) -> Rows:
     return _each(
         {name: name for name in session.contents.presets},
         lambda _, name: session.mix.choose(session.contents.presets[name]),
-        lambda name: name == session.preset,
+        lambda name: name == session.mix.preset(session.contents.presets),
     )
 
 

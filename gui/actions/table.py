@@ -65,7 +65,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Paste a picture", "Ctrl+V", asking.paste, _open),
         Action("Search by words…", "Ctrl+F", asking.by_words, _filled),
         Action("Search by colour…", "Ctrl+K", lambda c: c.page.query.palette_bar.offer_colours(),
-               _when(lambda c: c.session.takes_palette and c.page.query.palette_bar.has_room)),
+               _when(lambda c: c.session.contents.takes_palette and c.page.query.palette_bar.has_room)),
         Action("More like a file…", "", lambda c: asking.add_file(c, like=True), _filled),
         Action("Less like a file…", "", lambda c: asking.add_file(c, like=False), _asked),
         None,

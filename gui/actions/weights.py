@@ -52,7 +52,8 @@ def tune_from_folders(context: Context) -> None:
             return tune(session.library, folder, progress=progress)
 
         def show(tuning: Tuning) -> None:
-            prompts.show(TuningDialog(page, session, tuning))
+            labels = session.contents.labels
+            prompts.show(TuningDialog(page, tuning, labels, session.mix, session.make_mix_default))
 
         session.tasks.run("Tuning weights", evolve, show, writes=True)
 

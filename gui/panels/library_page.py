@@ -10,7 +10,7 @@ from .bridge import follow, listen
 from .overview.collection import CollectionGrid
 from .query.query_panel import QueryPanel
 from .query.toolbar import Toolbar
-from .results.copies import CopiesPanel
+from .results.copies import CopiesGrid, CopiesPanel
 from .results.lanes import LanesPanel
 from .thumbnails import Thumbnails
 from .tile_grid import TileGrid
@@ -30,12 +30,12 @@ class LibraryPage(QWidget):
         super().__init__()
         self.session = session
         self._picture_actions = menus.picture_actions
-        self.thumbnails = Thumbnails(session)
-        self.toolbar = Toolbar(session, menus)
-        self.query = QueryPanel(session)
+        self.thumbnails = Thumbnails(session.library, session.background)
+        self.toolbar = Toolbar(session.search, session.monitor, menus)
+        self.query = QueryPanel(session.search, session.previews, session.monitor)
         self.collection = CollectionGrid(session, self.thumbnails)
         self.lanes = LanesPanel(session, self.thumbnails, menus)
-        self.copies = CopiesPanel(session, self.thumbnails, menus)
+        self.copies = CopiesPanel(session.copies, CopiesGrid(session, self.thumbnails), menus)
         self._last_grid: TileGrid = self.collection
         self._tasks = column(gap=0)
         self._collection_title = Line(role="heading")

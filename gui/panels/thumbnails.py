@@ -8,7 +8,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from ..state.session import Session
+from whyalike.engine import Library
+
+from ..state.background import Background
 from .picture import framed
 
 BUDGET_BYTES = 96 * 2**20
@@ -27,11 +29,13 @@ Key = tuple[int, Cut]
 
 
 class Thumbnails:
-    def __init__(self, session: Session, budget_bytes: int = BUDGET_BYTES) -> None:
+    def __init__(
+        self, library: Library, background: Background, budget_bytes: int = BUDGET_BYTES
+    ) -> None:
         self.held_bytes = 0
         self._budget_bytes = budget_bytes
-        self._library = session.library
-        self._thread = session.background.thread("thumbnails")
+        self._library = library
+        self._thread = background.thread("thumbnails")
         self._images: OrderedDict[Key, QImage] = OrderedDict()
         self._in_view: dict[QWidget, list[Key]] = {}
         self._ahead: dict[QWidget, list[Key]] = {}

@@ -91,7 +91,7 @@ class TileCanvas(QAbstractScrollArea):
             colours = theme.colours()
             ground = colours.chrome if self.on_chrome else colours.canvas
             painter.fillRect(event.rect(), QColor(ground))
-            paint = TilePainter(painter, self.session)
+            paint = TilePainter(painter)
             self.paint_ground(paint, in_view)
             self._paint_tiles(paint, in_view, cut)
         ahead = range(in_view.stop, in_view.stop + len(in_view))
@@ -102,6 +102,8 @@ class TileCanvas(QAbstractScrollArea):
         """What lies behind the tiles at these places."""
 
     def _paint_tiles(self, paint: TilePainter, places: range, cut: Cut) -> None:
+        picks, views = self.session.picks, self.session.contents.labels
+        accents = {view: theme.accent(view, views) for view in views}
         painted = {}
         for place in places:
             if not (tile := self.tiles[place]):
@@ -114,17 +116,17 @@ class TileCanvas(QAbstractScrollArea):
             if self.selection.holds(tile):
                 paint.backing(square, self.footer, self.window().focusWidget() is self)
             paint.picture(square, image)
-            paint.badges(square, tile)
+            paint.badges(square, tile, picks.verdict(item.path))
             if self.has_captions:
                 paint.caption(square, item)
             elif isinstance(item, Hit):
-                paint.bars(square, item)
+                paint.bars(square, item, accents)
             if tile.shows(self.session.hovered):
                 paint.ring(square, self.accent(), 3)
             elif place == self.selection.place and self.hasFocus():
                 paint.ring(square, self.accent(), 1)
             if place == self.pointed[0]:
-                paint.buttons(square, tile, self.pointed[1])
+                paint.buttons(square, tile, self.pointed[1], picks.judges(item))
         self._painted = painted
 
     def _rows(self, places: range) -> list[int]:

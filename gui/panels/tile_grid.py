@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
-from whyalike.engine import Hit, Item
+from whyalike.engine import Item
 
 from ..state import queries, wording
 from ..state.session import Session
@@ -191,7 +191,7 @@ class TileGrid(TileCanvas):
         place, spot = self._target(point)
         if not (tile := self.selection.tile(place)):
             return ""
-        if spot in (Spot.MORE, Spot.LESS) and self._judges(tile):
+        if spot in (Spot.MORE, Spot.LESS) and self.session.picks.judges(tile.item):
             return tooltip("Mark as right" if spot is Spot.MORE else "Mark as wrong")
         lines = [spot.value] if spot else wording.describe(tile.item, self.session.contents.labels)
         return tooltip(*lines)
@@ -212,13 +212,10 @@ class TileGrid(TileCanvas):
         tile = self.selection.tile(pointed[0])
         self.session.hover(tile.item.path if tile else None)
 
-    def _judges(self, tile: Tile) -> bool:
-        return self.session.picks.learning and isinstance(tile.item, Hit)
-
     def _press(self, spot: Spot, tile: Tile) -> None:
         if spot is Spot.STACK:
             self.toggle_stack(tile)
-        elif self._judges(tile):
+        elif self.session.picks.judges(tile.item):
             self.session.picks.mark([tile.item], right=spot is Spot.MORE)
         else:
             self.session.add_examples([queries.example_of(tile.item)], like=spot is Spot.MORE)

@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 from whyalike.engine import Copy, Hit, Item
 
 from ..state import wording
-from ..state.session import Session
 from ..state.tiles import Tile
 from . import theme
 from .picture import CORNER
@@ -52,13 +51,10 @@ def small(font: QFont) -> QFont:
 class TilePainter:
     """Lives for one repaint of a grid."""
 
-    def __init__(self, painter: QPainter, session: Session) -> None:
+    def __init__(self, painter: QPainter) -> None:
         self._painter = painter
-        self._picks = session.picks
         self._colours = theme.colours()
         self._well = QColor(self._colours.well)
-        views = session.contents.labels
-        self._accents = {view: theme.accent(view, views) for view in views}
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(small(painter.font()))
 
@@ -89,12 +85,12 @@ class TilePainter:
         ring = QRectF(square).adjusted(-reach, -reach, reach, reach)
         self._painter.drawRoundedRect(ring, CORNER + reach, CORNER + reach)
 
-    def bars(self, square: QRect, hit: Hit) -> None:
+    def bars(self, square: QRect, hit: Hit, accents: dict[str, QColor]) -> None:
         """One for each view, in the order of the lanes."""
-        step = min(square.width() // len(self._accents), max(square.width() // 9, 9))
-        left = square.center().x() + 2 - step * len(self._accents) // 2
+        step = min(square.width() // len(accents), max(square.width() // 9, 9))
+        left = square.center().x() + 2 - step * len(accents) // 2
         top, fill = square.bottom() + 1 + BARS_HEIGHT - _BAR, self._painter.fillRect
-        for view, accent in self._accents.items():
+        for view, accent in accents.items():
             if view in hit.closeness:
                 rest = round((1 - hit.closeness[view]) * _BAR)
                 fill(left, top, step - 2, rest, self._well)
@@ -114,11 +110,11 @@ class TilePainter:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, square.width())
             self._painter.drawText(square.x(), square.bottom() + 2 + place * metrics.height(), text)
 
-    def badges(self, square: QRect, tile: Tile) -> None:
+    def badges(self, square: QRect, tile: Tile, verdict: bool | None) -> None:
+        """`verdict` says whether the user has marked the picture as right or as wrong."""
         item = tile.item
         left, right = square.x() + _INSET, square.right() + 1 - _INSET
         top, bottom = square.y() + _INSET, square.bottom() + 1 - _INSET - _BADGE
-        verdict = self._picks.verdict(item.path)
         if verdict is not None:
             self.badge(left, top, "tick" if verdict else "close", "Right" if verdict else "Wrong")
         elif tile.is_best_copy:
@@ -136,8 +132,7 @@ class TilePainter:
         elif tile.in_open_stack:
             self.badge(right, bottom, "copies", "", leftwards=True)
 
-    def buttons(self, square: QRect, tile: Tile, under_pointer: Spot | None) -> None:
-        judging = self._picks.learning and isinstance(tile.item, Hit)
+    def buttons(self, square: QRect, tile: Tile, under_pointer: Spot | None, judging: bool) -> None:
         icons = ("tick", "close") if judging else ("plus", "minus")
         for spot, icon in zip((Spot.MORE, Spot.LESS), icons, strict=True):
             disc = QRectF(spots(tile, square)[spot])

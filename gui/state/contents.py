@@ -38,6 +38,14 @@ class LibraryContents:
         return {view.name: view.label for view in self.info.views}
 
     @property
+    def takes_words(self) -> bool:
+        return any(view.takes_words for view in self.info.views)
+
+    @property
+    def takes_palette(self) -> bool:
+        return any(view.takes_palette for view in self.info.views)
+
+    @property
     def summary(self) -> str:
         pictures = counted(self.info.pictures, "picture")
         return f"{pictures}, {counted(self.info.videos, 'video')}" if self.info.videos else pictures

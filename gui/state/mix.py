@@ -59,7 +59,11 @@ class Mix:
             self._lifted = lifted
             self.changed.emit()
 
-    def matches(self, weights: Mapping[str, float]) -> bool:
+    def preset(self, presets: Mapping[str, Mapping[str, float]]) -> str | None:
+        """The one of `presets` that the sliders stand at."""
+        return next((name for name in presets if self._matches(presets[name])), None)
+
+    def _matches(self, weights: Mapping[str, float]) -> bool:
         ours, theirs = self.shares(self.chosen), _shares(weights, self.chosen)
         return all(abs(ours[view] - theirs[view]) < _SAME for view in ours)
 

@@ -31,6 +31,10 @@ class Picks:
     def verdict(self, path: str) -> bool | None:
         return self._marks[path][1] if path in self._marks else None
 
+    def judges(self, item: Item) -> bool:
+        """Whether + and − on `item` mean right and wrong just now."""
+        return self.learning and isinstance(item, Hit)
+
     def hits(self, right: bool) -> list[Hit]:
         return [hit for hit, verdict in self._marks.values() if verdict == right]
 

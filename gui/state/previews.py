@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from whyalike.engine import Example, Library, Preview, Query
+from whyalike.engine import Example, Library, Pixels, Preview, Query, View
 
 from . import queries
 from .background import Background
@@ -31,6 +31,15 @@ class Previews:
 
     def get(self, example: Example | None) -> Preview | None:
         return self._loaded.get(example) if example else None
+
+    def rendering(self, query: Query, view: View | None) -> Pixels | None:
+        """The query as one view sees it. Words have no picture."""
+        if view is None or (query.text and view.takes_words):
+            return None
+        if query.palette and view.takes_palette:
+            return queries.palette_pixels(query)
+        preview = self.get(queries.example_for(query, view.name))
+        return preview.renderings.get(view.name) if preview else None
 
     def keep(self, *of: Query) -> None:
         """Load the pictures of these queries, and let go of all others."""

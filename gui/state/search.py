@@ -64,6 +64,9 @@ class Search:
     def ask_like(self, *examples: Example) -> None:
         self.ask(Query(like=examples))
 
+    def ask_view(self, view: str, example: Example | None) -> None:
+        self.ask(queries.with_view_example(self.latest, view, example))
+
     def edit(self, **parts: Any) -> None:
         self.ask(replace(self.latest, **parts))
 

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Sequence
 
-from whyalike.engine import Example, Library, Pixels, Query
+from whyalike.engine import Example, Library, Query
 
 from . import queries
 from .background import Background
@@ -75,30 +75,6 @@ class Session:
         parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.tasks)
         return any(part.busy for part in (*parts, self.copies, self.monitor, self._chores))
 
-    @property
-    def takes_words(self) -> bool:
-        return any(view.takes_words for view in self.contents.info.views)
-
-    @property
-    def takes_palette(self) -> bool:
-        return any(view.takes_palette for view in self.contents.info.views)
-
-    @property
-    def preset(self) -> str | None:
-        """The preset that the sliders stand at."""
-        presets = self.contents.presets
-        return next((name for name in presets if self.mix.matches(presets[name])), None)
-
-    def rendering(self, name: str) -> Pixels | None:
-        """The query as one view sees it. Words have no picture."""
-        query, view = self.search.query, self.contents.views.get(name)
-        if view is None or (query.text and view.takes_words):
-            return None
-        if query.palette and view.takes_palette:
-            return queries.palette_pixels(query)
-        preview = self.previews.get(queries.example_for(query, name))
-        return preview.renderings.get(name) if preview else None
-
     def tick(self) -> None:
         """Called twice a second."""
         self.monitor.poll()
@@ -121,9 +97,6 @@ class Session:
         for example in examples:
             query = (queries.with_like if like else queries.with_unlike)(query, example)
         self.search.ask(query)
-
-    def ask_view(self, view: str, example: Example | None) -> None:
-        self.search.ask(queries.with_view_example(self.search.latest, view, example))
 
     def hover(self, path: str | None) -> None:
         if path != self.hovered:

@@ -82,7 +82,7 @@ def test_bad_input_is_named_and_leaves_the_results_in_place(user, tmp_path, quer
         (lambda: search.edit_main(region=(5000, 0, 10, 10)), "outside"),
         (lambda: search.edit(palette=["blurple"]), "not a colour"),
         (lambda: search.edit(text="a star"), "text view"),
-        (lambda: user.session.ask_view("smell", Example(query)), "Unknown view"),
+        (lambda: user.session.search.ask_view("smell", Example(query)), "Unknown view"),
     ]:
         mistake()
         user.wait()

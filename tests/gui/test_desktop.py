@@ -121,7 +121,9 @@ def test_odd_names_stay_plain_text_and_come_back_exactly(make_window, samples, t
 def test_thumbnails_are_sharp_at_double_density_and_stay_within_their_budget(make_window, library):
     user = make_window("--library", library)
     cut, rows = Cut(200, 2.0, False), list(user.session.library.collection())
-    thumbnails = Thumbnails(user.session, budget_bytes=5 * 200 * 200 * 4)
+    thumbnails = Thumbnails(
+        user.session.library, user.session.background, budget_bytes=5 * 200 * 200 * 4
+    )
     thumbnails.want(user.page, cut, rows, [])
     user.wait(lambda: not thumbnails.busy)
     kept = [image for row in rows if (image := thumbnails.get(row, cut))]

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from whyalike.engine import plain
 
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.indexing import Indexing
 from ..bridge import follow
 from ..widgets import STRETCH, Table, button, label, row
 from . import prompts
@@ -19,9 +20,15 @@ _ADVICE = (
 
 
 class FoldersDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, add_folder: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        monitor: ContentsMonitor,
+        indexing: Indexing,
+        add_folder: Callable[[], object],
+    ) -> None:
         super().__init__(parent, "Folders")
-        self._session = session
+        self._monitor, self._indexing = monitor, indexing
         self._paths: list[str] = []
         self.table = Table("Folders", ("State", "Folder"))
         self.relocate = button("Point to its new place…", self._relocate)
@@ -31,10 +38,10 @@ class FoldersDialog(Dialog):
         advice = label(_ADVICE, "dim", wrap=True)
         self.arrange(self.table, advice, buttons)
         self.resize(720, 340)
-        follow(self, self._show, session.monitor.changed)
+        follow(self, self._show, monitor.changed)
 
     def _show(self) -> None:
-        folders, before = self._session.contents.info.folders, self._chosen()
+        folders, before = self._monitor.contents.info.folders, self._chosen()
         self._paths = [folder.path for folder in folders]
         self.table.fill(("Online" if one.online else "Offline", one.path) for one in folders)
         if folders:
@@ -48,7 +55,7 @@ class FoldersDialog(Dialog):
 
     def _relocate(self) -> None:
         old = self._chosen()
-        relocate = self._session.indexing.relocate
+        relocate = self._indexing.relocate
         prompts.choose_folder(self, "Where is this folder now?", lambda new: relocate(old, new))
 
     def _forget(self) -> None:
@@ -58,5 +65,5 @@ class FoldersDialog(Dialog):
             f"Forget {plain(folder)}?",
             "Its pictures leave the library. The files themselves are not touched.",
             "Forget",
-            lambda: self._session.indexing.forget(folder),
+            lambda: self._indexing.forget(folder),
         )

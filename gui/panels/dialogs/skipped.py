@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from whyalike.engine import Skipped, plain
 
 from ...state import wording
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.indexing import Indexing
 from ..bridge import follow
 from ..widgets import STRETCH, button, label, row, tooltip
 from .prompts import Dialog
@@ -46,9 +47,9 @@ class SkippedFiles(QAbstractTableModel):
 
 
 class SkippedDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, monitor: ContentsMonitor, indexing: Indexing) -> None:
         super().__init__(parent, "Skipped files")
-        self._session = session
+        self._monitor, self._indexing = monitor, indexing
         self.files = SkippedFiles(self)
         table = QTableView(showGrid=False, wordWrap=False)
         table.setAccessibleName("Skipped files")
@@ -60,14 +61,14 @@ class SkippedDialog(Dialog):
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self._summary = label(role="dim")
-        self.retry = button("Try them again", session.indexing.retry_skipped)
+        self.retry = button("Try them again", indexing.retry_skipped)
         buttons = row(self._summary, STRETCH, self.retry, button("Close", self.accept))
         self.arrange(table, buttons)
         self.resize(900, 420)
-        follow(self, self._show, session.monitor.changed)
+        follow(self, self._show, monitor.changed)
 
     def _show(self) -> None:
-        skipped = self._session.contents.info.skipped
+        skipped = self._monitor.contents.info.skipped
         self.files.fill(skipped)
         self._summary.setText(f"{wording.counted(len(skipped), 'file')} could not be read.")
         self.retry.setEnabled(bool(skipped))

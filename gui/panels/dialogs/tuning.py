@@ -1,11 +1,13 @@
 """What tuning found: the weights and scores before and after."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from whyalike.engine import Tuning
 
 from ...state import wording
-from ...state.session import Session
+from ...state.mix import Mix
 from ..widgets import STRETCH, Table, button, label, row
 from .prompts import Dialog
 
@@ -15,10 +17,16 @@ def _figures(*scores: float) -> list[str]:
 
 
 class TuningDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, tuning: Tuning) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        tuning: Tuning,
+        labels: dict[str, str],
+        mix: Mix,
+        make_default: Callable[[], object],
+    ) -> None:
         super().__init__(parent, "Tuned weights")
-        self._session, self._weights = session, tuning.weights
-        labels = session.contents.labels
+        self._weights, self._mix, self._make_default = tuning.weights, mix, make_default
         self.table = Table(
             "Scores before and after",
             ("Mix", "Right first", "Right in top 10", "mAP", *labels.values()),
@@ -53,9 +61,9 @@ class TuningDialog(Dialog):
         self.resize(860, 340)
 
     def _use(self) -> None:
-        self._session.mix.choose(self._weights)
+        self._mix.choose(self._weights)
         self.accept()
 
     def _keep(self) -> None:
         self._use()
-        self._session.make_mix_default()
+        self._make_default()

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from whyalike.engine import Example, Hit, Item, Preview, plain
 
 from ...state import queries, wording
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.mix import Mix
+from ...state.previews import Previews
+from ...state.search import Search
 from .. import theme
 from ..picture import PictureBox
 from ..tile_grid import TileGrid
@@ -61,12 +64,15 @@ class ViewCard(QWidget):
 class WhyAlike(Dialog):
     """The arrow keys step through the grid that it was opened from."""
 
-    def __init__(self, session: Session, grid: TileGrid) -> None:
+    def __init__(
+        self, grid: TileGrid, search: Search, previews: Previews, mix: Mix, monitor: ContentsMonitor
+    ) -> None:
         super().__init__(grid.window(), "Why alike?")
-        self._session, self._grid = session, grid
+        self._grid = grid
+        self._search, self._previews, self._mix, self._monitor = search, previews, mix, monitor
         self._left: Example | None = None  # The picture on the left, once it has loaded.
         self.query, self.found = Side("The query"), Side("The result")
-        labels = session.contents.labels
+        labels = monitor.contents.labels
         self.cards = {view: ViewCard(view, labels) for view in labels}
         previous = IconButton("back", "Previous picture", partial(self._step, -1))
         following = IconButton("forward", "Next picture", partial(self._step, 1))
@@ -79,7 +85,7 @@ class WhyAlike(Dialog):
         layout.setStretch(1, 3)
         self.setLayout(layout)
         self.resize(grid.window().size() * 0.94)
-        self.finished.connect(session.previews.stop_peeking)
+        self.finished.connect(previews.stop_peeking)
         grid.selection_changed.connect(self._show)
         self._shown: Item | None = None
         self._show()
@@ -101,9 +107,8 @@ class WhyAlike(Dialog):
         tile = self._grid.selection.current
         if tile is None or tile.item == self._shown:
             return
-        session, item = self._session, tile.item
-        self._shown = item
-        query, ranking = session.search.query, session.search.ranking
+        self._shown = item = tile.item
+        query, ranking = self._search.query, self._search.ranking
         other = self._grid.compared_with(tile)
         left = queries.example_of(other) if other else queries.main_example(query)
         self.found.name.setText(wording.file_name(item.path))
@@ -115,17 +120,19 @@ class WhyAlike(Dialog):
             f"Best copy · {wording.facts_line(other)}" if other else "The query"
         )
         for view, card in self.cards.items():
-            card.show_item(item, session.mix.shares(ranking.views) if ranking else {})
+            card.show_item(item, self._mix.shares(ranking.views) if ranking else {})
             if other is None:
-                card.query.show_pixels(session.rendering(view))
+                card.query.show_pixels(
+                    self._previews.rendering(query, self._monitor.contents.views.get(view))
+                )
                 card.query.setVisible(card.query.pixels is not None)
-        if left != self._left and (small := session.previews.get(left)):
+        if left != self._left and (small := self._previews.get(left)):
             self.query.picture.show_pixels(small.pixels)
-        session.previews.stop_peeking()
-        session.previews.peek(queries.example_of(item), self._show_found, _LARGE_SIDE, self._fail)
+        self._previews.stop_peeking()
+        self._previews.peek(queries.example_of(item), self._show_found, _LARGE_SIDE, self._fail)
         if left and left != self._left:
             show = partial(self._show_left, left, other is not None)
-            session.previews.peek(left, show, _LARGE_SIDE)
+            self._previews.peek(left, show, _LARGE_SIDE)
 
     def _show_found(self, preview: Preview) -> None:
         self.found.picture.show_pixels(preview.pixels)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem
 from whyalike.engine import Example, as_example
 
 from ...state import queries
-from ...state.session import Session
+from ...state.previews import Previews
+from ...state.search import Search
 from ..bridge import follow
 from ..picture import as_image, framed
 from ..tile_painter import TilePainter
@@ -19,11 +20,11 @@ _MOST_LINES = 2
 
 
 class Chips(QListWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, search: Search, previews: Previews) -> None:
         super().__init__()
         self.setAccessibleName("More like and less like")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self._session = session
+        self._search, self._previews = search, previews
         self._examples: list[Example] = []
         self.setProperty("role", "chips")
         self.setViewMode(QListView.ViewMode.IconMode)
@@ -34,14 +35,14 @@ class Chips(QListWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.itemClicked.connect(self._remove)
         self.itemActivated.connect(self._remove)
-        follow(self, self._show, session.search.answered, session.previews.changed)
+        follow(self, self._show, search.answered, previews.changed)
 
     def _remove(self, chip: QListWidgetItem) -> None:
-        search = self._session.search
+        search = self._search
         search.ask(queries.without(search.latest, self._examples[self.row(chip)]))
 
     def _show(self) -> None:
-        query = self._session.search.query
+        query = self._search.query
         chips = [(as_example(one), True) for one in query.like[1:]]
         chips += [(as_example(one), False) for one in query.unlike]
         self._examples = [example for example, _ in chips]
@@ -58,13 +59,13 @@ class Chips(QListWidget):
     def _picture(self, example: Example, like: bool) -> QPixmap:
         density = self.devicePixelRatioF()
         size = self.iconSize() * density
-        preview = self._session.previews.get(example)
+        preview = self._previews.get(example)
         image = framed(as_image(preview.pixels), size, density, whole=False) if preview else None
         pixmap = QPixmap(size)
         pixmap.setDevicePixelRatio(density)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            paint = TilePainter(painter, self._session)
+            paint = TilePainter(painter)
             paint.picture(QRect(0, 0, _SIDE, _SIDE), image)
             paint.badge(2, 2, "plus" if like else "minus", "")
         return pixmap

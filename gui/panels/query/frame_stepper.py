@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QSlider, QWidget
 from whyalike.engine import Example
 
 from ...state import queries, wording
-from ...state.session import Session
+from ...state.previews import Previews
+from ...state.search import Search
 from ..bridge import follow
 from ..widgets import button, column, label, row
 
@@ -18,9 +19,9 @@ _STEPS_A_SECOND = 10
 class FrameStepper(QWidget):
     stepped = Signal(object)  # The Preview of the frame that the slider stands at.
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, search: Search, previews: Previews) -> None:
         super().__init__()
-        self._session = session
+        self._search, self._previews = search, previews
         self._video: Example | None = None
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Moment in the video")
@@ -28,11 +29,10 @@ class FrameStepper(QWidget):
         self.slider.setPageStep(5 * _STEPS_A_SECOND)
         self.slider.valueChanged.connect(self._step)
         self.time = label(role="dim")
-        search = session.search
         self.frame = button("This frame", lambda: search.edit_main(seconds=self._seconds()))
         self.whole = button("Whole video", lambda: search.edit_main(seconds=None, region=None))
         self.setLayout(column(row(self.slider, self.time), row(self.frame, self.whole), gap=4))
-        follow(self, self._show, search.answered, session.previews.changed)
+        follow(self, self._show, search.answered, previews.changed)
 
     def region_seconds(self) -> float | None:
         """A region of a video is a region of the frame on show."""
@@ -45,17 +45,17 @@ class FrameStepper(QWidget):
         if self._video:
             self.time.setText(wording.clock(self._seconds()))
             frame = replace(self._video, seconds=self._seconds(), region=None)
-            self._session.previews.stop_peeking()
-            self._session.previews.peek(frame, self.stepped.emit)
+            self._previews.stop_peeking()
+            self._previews.peek(frame, self.stepped.emit)
 
     def _show(self) -> None:
-        main = queries.main_example(self._session.search.query)
-        preview = self._session.previews.get(main)
+        main = queries.main_example(self._search.query)
+        preview = self._previews.get(main)
         duration = preview.facts.duration if preview else None
         video = None if duration is None else main
         self.setVisible(video is not None)
         if video != self._video:
-            self._session.previews.stop_peeking()
+            self._previews.stop_peeking()
             self._video = video
             if video and duration is not None:
                 with QSignalBlocker(self.slider):

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolButton, QWi
 from whyalike.engine import MOST_COLOURS
 
 from ...state import queries
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.previews import Previews
+from ...state.search import Search
 from ..bridge import follow
 from ..widgets import IconButton, empty, label, row
 
@@ -31,9 +33,9 @@ _COMMON_COLOURS = {
 
 
 class PaletteBar(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, search: Search, previews: Previews, monitor: ContentsMonitor) -> None:
         super().__init__()
-        self._session = session
+        self._search, self._previews, self._monitor = search, previews, monitor
         self.colours: Sequence[str] = ()
         self.swatches: list[QToolButton] = []
         self._swatch_row = row(gap=2)
@@ -47,19 +49,19 @@ class PaletteBar(QWidget):
         bar.setStretch(0, 1)
         bar.setStretch(1, 1)
         self.setLayout(bar)
-        emitters = session.search.answered, session.previews.changed, session.monitor.changed
+        emitters = search.answered, previews.changed, monitor.changed
         follow(self, self._show, *emitters)
 
     @property
     def has_room(self) -> bool:
-        return len(self._session.search.query.palette) < MOST_COLOURS
+        return len(self._search.query.palette) < MOST_COLOURS
 
     def offer_colours(self) -> None:
         self._choices.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
     def _add_colour(self, colour: str) -> None:
         """The first colour that the user picks replaces those of the picture."""
-        self._ask((*self._session.search.latest.palette, colour))
+        self._ask((*self._search.latest.palette, colour))
 
     def _list_choices(self) -> None:
         for name, colour in _COMMON_COLOURS.items():
@@ -70,7 +72,7 @@ class PaletteBar(QWidget):
         self._choices.addAction("Another colour…", lambda: self._choose("white", self._add_colour))
 
     def _ask(self, palette: Sequence[str]) -> None:
-        self._session.search.edit(palette=palette)
+        self._search.edit(palette=palette)
 
     def _choose(self, start: str, chosen: Callable[[str], None]) -> None:
         dialog = QColorDialog(QColor(start), self)
@@ -98,8 +100,8 @@ class PaletteBar(QWidget):
         return swatch
 
     def _show(self) -> None:
-        query = self._session.search.query
-        preview = self._session.previews.get(queries.main_example(query))
+        query = self._search.query
+        preview = self._previews.get(queries.main_example(query))
         colours = tuple(query.palette or (preview.palette if preview else ()))
         if colours != self.colours:
             self.colours = colours
@@ -110,4 +112,4 @@ class PaletteBar(QWidget):
         self._hint.setVisible(not colours)
         self.add.setEnabled(self.has_room)
         self.reset.setVisible(bool(query.palette))
-        self.setHidden(not self._session.takes_palette)
+        self.setHidden(not self._monitor.contents.takes_palette)

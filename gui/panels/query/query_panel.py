@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QWidget
 from whyalike.engine import Region
 
 from ...state import queries
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.previews import Previews
+from ...state.search import Search
 from ..bridge import follow
 from ..widgets import IconButton, Line, column, row, tooltip
 from .chips import Chips
@@ -17,41 +19,41 @@ _PICTURE_HEIGHT = 172
 
 
 class QueryPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, search: Search, previews: Previews, monitor: ContentsMonitor) -> None:
         super().__init__()
-        self._session = session
+        self._search, self._previews, self._monitor = search, previews, monitor
         self.picture = QueryPicture()
         self.picture.setFixedHeight(_PICTURE_HEIGHT)
         self.picture.region_chosen.connect(self._choose_region)
         self.name = Line(role="heading")
         self.advice = Line(role="dim")
         self.remove = IconButton("close", "Take this picture out of the query", self._remove_main)
-        self.stepper = FrameStepper(session)
+        self.stepper = FrameStepper(search, previews)
         self.stepper.stepped.connect(lambda frame: self.picture.show_preview(frame, None))
-        self.chips = Chips(session)
-        self.palette_bar = PaletteBar(session)
+        self.chips = Chips(search, previews)
+        self.palette_bar = PaletteBar(search, previews, monitor)
         caption = row(column(self.name, self.advice, gap=1), self.remove, gap=2)
         caption.setStretch(0, 1)
         parts = self.picture, caption, self.stepper, self.chips, self.palette_bar
         self.setLayout(column(*parts, margins=(10, 10, 10, 6)))
-        follow(self, self._show_picture, session.search.answered, session.previews.changed)
-        follow(self, self._show_caption, session.search.changed)
+        follow(self, self._show_picture, search.answered, previews.changed)
+        follow(self, self._show_caption, search.changed)
 
     def _choose_region(self, region: Region | None) -> None:
-        self._session.search.edit_main(region=region, seconds=self.stepper.region_seconds())
+        self._search.edit_main(region=region, seconds=self.stepper.region_seconds())
 
     def _remove_main(self) -> None:
-        search = self._session.search
+        search = self._search
         search.edit(like=search.latest.like[1:])
 
     def _show_picture(self) -> None:
-        main = queries.main_example(self._session.search.query)
+        main = queries.main_example(self._search.query)
         self.picture.hint = "" if main else "Drop or paste\na picture here"
-        preview = self._session.previews.get(main and queries.uncropped(main))
+        preview = self._previews.get(main and queries.uncropped(main))
         self.picture.show_preview(preview, main.region if main else None)
 
     def _show_caption(self) -> None:
-        search = self._session.search
+        search = self._search
         main = queries.main_example(search.query)
         self.name.setText(queries.query_name(search.latest))
         self.name.setToolTip(tooltip(main.path) if main and main.path else "")

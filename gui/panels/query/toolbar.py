@@ -3,16 +3,17 @@
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from ...state import filters
-from ...state.session import Session
+from ...state.contents import ContentsMonitor
+from ...state.search import Search
 from ..bridge import follow
 from ..widgets import STRETCH, IconButton, Menus, row
 
 
 class Toolbar(QFrame):
-    def __init__(self, session: Session, menus: Menus) -> None:
+    def __init__(self, search: Search, monitor: ContentsMonitor, menus: Menus) -> None:
         super().__init__()
         actions = menus.actions
-        self._session = session
+        self._search, self._monitor = search, monitor
         self.setProperty("role", "chrome")
         self.words = QLineEdit(placeholderText="Describe a picture, then press Enter")
         self.words.setAccessibleName("Words to search by")
@@ -46,17 +47,16 @@ class Toolbar(QFrame):
                 margins=(8, 3, 8, 5),
             )
         )
-        search = session.search
         follow(self, lambda: self.words.setText(search.query.text or ""), search.answered)
-        follow(self, self._show, search.changed, session.monitor.changed)
+        follow(self, self._show, search.changed, monitor.changed)
 
     def _ask_words(self) -> None:
-        self._session.search.edit(text=self.words.text().strip() or None)
+        self._search.edit(text=self.words.text().strip() or None)
 
     def _show(self) -> None:
-        search = self._session.search
-        self.words.setVisible(self._session.takes_words)
-        self.offer.setVisible(not self._session.takes_words)
+        search = self._search
+        self.words.setVisible(self._monitor.contents.takes_words)
+        self.offer.setVisible(not self._monitor.contents.takes_words)
         for name, text, default in (
             ("Folder", filters.folder_text(search), "All folders"),
             ("Date", filters.date_text(search.filter), "Any time"),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from whyalike.engine import Copy, Item
 
 from ...state import wording
+from ...state.copies import CopyReview
 from ...state.session import Session
 from ...state.tiles import Tile, group_tiles
 from ..bridge import follow
@@ -69,11 +70,11 @@ class CopiesGrid(TileGrid):
 
 
 class CopiesPanel(QWidget):
-    def __init__(self, session: Session, thumbnails: Thumbnails, menus: Menus) -> None:
+    def __init__(self, review: CopyReview, grid: CopiesGrid, menus: Menus) -> None:
         super().__init__()
-        self._session = session
+        self._review = review
         actions = menus.actions
-        self.grid = CopiesGrid(session, thumbnails)
+        self.grid = grid
         self.grid.addActions([actions[text] for text in _CHOICES])
         self.summary = Line(role="heading")
         self.limits = label(role="dim", wrap=True)
@@ -83,7 +84,7 @@ class CopiesPanel(QWidget):
             column(self.summary, Line(_ADVICE, "dim"), gap=2),
             self.undo,
             self.trash,
-            IconButton("close", "Close the copies", session.copies.close),
+            IconButton("close", "Close the copies", review.close),
         )
         top.setStretch(0, 1)
         choices = row(
@@ -93,10 +94,10 @@ class CopiesPanel(QWidget):
         )
         heading = column(top, self.limits, choices, margins=(10, 10, 10, 4))
         self.setLayout(column(heading, self.grid, gap=0))
-        follow(self, self._show, session.copies.changed)
+        follow(self, self._show, review.changed)
 
     def _show(self) -> None:
-        review = self._session.copies
+        review = self._review
         spare = [copy.size for copy in review.groups.spares]
         self.summary.setText(
             f"{wording.counted(len(review.groups), 'group')} of copies · "

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from ...state.lanes import FUSED
+from ...state.lanes import FUSED, Lanes
 from ...state.session import Session
 from ...state.tiles import Tile
 from .. import theme
@@ -42,12 +42,12 @@ class LaneGrid(TileGrid):
 
 
 class LanePanel(QWidget):
-    def __init__(self, header: QWidget, grid: LaneGrid) -> None:
+    def __init__(self, lanes: Lanes, header: QWidget, grid: LaneGrid) -> None:
         super().__init__()
         self.header, self.grid = header, grid
         self.note = label(role="note", wrap=True)
         self.setLayout(row(column(header, self.note, grid, gap=0), rule(vertical=True), gap=0))
-        lanes = grid.session.lanes
+        self._lanes = lanes
         listen(self, lanes.changed, self._show)
         listen(self, lanes.restarted, self._start_over)
         self._show(grid.name)
@@ -58,7 +58,7 @@ class LanePanel(QWidget):
 
     def _show(self, name: str) -> None:
         if name == self.grid.name:
-            lanes = self.grid.session.lanes
+            lanes = self._lanes
             self.grid.show_tiles(lanes.tiles(name))
             self.note.setText(lanes.lane(name).note)
             self.note.setVisible(bool(lanes.lane(name).note))
@@ -89,7 +89,7 @@ class LanesPanel(QScrollArea):
 
     def _add(self, name: str, header: QWidget) -> None:
         grid = LaneGrid(self._session, self._thumbnails, name)
-        self.lanes[name] = LanePanel(header, grid)
+        self.lanes[name] = LanePanel(self._session.lanes, header, grid)
         self._row.addWidget(self.lanes[name])
         self.grid_added.emit(grid)
 

@@ -33,12 +33,16 @@ class ViewHeader(LaneHeader):
         self.rendering = PictureBox(f"The query as {name} sees it")
         self.rendering.setToolTip(tooltip(self.rendering.accessibleName(), _INVITATION))
         self.release = IconButton(
-            "close", f"Stop using this picture for {name}", lambda: session.ask_view(view, None)
+            "close",
+            f"Stop using this picture for {name}",
+            lambda: session.search.ask_view(view, None),
         )
         self.rendering.setLayout(row(STRETCH, column(self.release, STRETCH)))
         heading = row(title, self.share, gap=0)
         self.arrange(heading, self.slider, self.rendering, gap=4)
-        DropTarget(self, session.notices, lambda ones: session.ask_view(view, Example(ones[0])))
+        DropTarget(
+            self, session.notices, lambda ones: session.search.ask_view(view, Example(ones[0]))
+        )
         follow(self, self._show_weight, session.mix.changed, session.search.answered)
         follow(self, self._show_query, session.search.answered, session.previews.changed)
 
@@ -61,4 +65,4 @@ class ViewHeader(LaneHeader):
             self.rendering.hint = f"“{query.text}”"
         else:
             self.rendering.hint = "" if queries.example_for(query, self._view) else _INVITATION
-        self.rendering.show_pixels(self._session.rendering(self._view))
+        self.rendering.show_pixels(self._session.previews.rendering(query, view))
