@@ -22,36 +22,37 @@ def _axes(rng: Generator, period: float) -> tuple[NDArray[np.float32], NDArray[n
     return np.meshgrid(steps + rng.random(), steps + rng.random())
 
 
-def _bands(rng: Generator, position: NDArray[np.float32]) -> Inks:
+def _bands(rng: Generator, position: NDArray[np.floating]) -> Inks:
     """A repeating run of bands: mostly two, sometimes several of uneven width."""
     count = 2 if rng.random() < 0.6 else rng.integers(3, 7)
     widths = rng.uniform(0.2, 1, count)
     inks = np.where(np.arange(count) % 2, rng.integers(1, INKS, count), 0).astype(np.uint8)
     run = np.repeat(inks, np.ceil(widths * 40).astype(int))
-    return run[(position / (count / 2) % 1 * (len(run) - 1)).astype(int)]
+    bands: Inks = run[(position / (count / 2) % 1 * (len(run) - 1)).astype(int)]
+    return bands
 
 
 def _lattice(rng: Generator, period: float, jitter: float) -> NDArray[np.float64]:
     count = int(SIDE / period) + 2
     x, y = np.meshgrid(np.arange(count, dtype=float), np.arange(count, dtype=float))
     x += y % 2 * rng.choice([0, 0.5, 0.5])
-    return (
-        np.stack([x.ravel(), y.ravel()], 1) + rng.uniform(-jitter, jitter, (count**2, 2))
-    ) * period
+    points: NDArray[np.float64] = np.stack([x.ravel(), y.ravel()], 1)
+    return (points + rng.uniform(-jitter, jitter, (count**2, 2))) * period
 
 
 def _noise(rng: Generator, grain: float, stretch: float = 1) -> NDArray[np.float32]:
     cells = (max(2, int(SIDE / grain)), max(2, int(SIDE / grain / stretch)))
-    return cv2.resize(
-        rng.standard_normal(cells, np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC
-    )
+    coarse = rng.standard_normal(cells, np.float32)
+    return np.asarray(cv2.resize(coarse, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC), np.float32)
 
 
 def _blank() -> Inks:
     return np.zeros((SIDE, SIDE), np.uint8)
 
 
-def _fill(inks: Inks, centre: NDArray, radii: NDArray, turn: float, ink: int) -> None:
+def _fill(
+    inks: Inks, centre: NDArray[np.floating], radii: NDArray[np.floating], turn: float, ink: int
+) -> None:
     """Fill the outline that has these radii at even angles."""
     angles = turn + np.linspace(0, 2 * np.pi, len(radii), endpoint=False)
     outline = centre + radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], 1)
@@ -71,7 +72,7 @@ def checks(rng: Generator, period: float) -> Inks:
     both = _bands(rng, np.stack([x, y]))
     across, down = both > 0
     weaves = [across ^ down, across.astype(np.uint8) + down, both.sum(0) % INKS, both.max(0)]
-    return weaves[rng.integers(4)].astype(np.uint8)
+    return np.asarray(weaves[rng.integers(4)], np.uint8)
 
 
 def grid(rng: Generator, period: float) -> Inks:
@@ -108,9 +109,8 @@ def tiles(rng: Generator, period: float) -> Inks:
     u, v = np.abs(x % 1 - 0.5), np.abs(y % 1 - 0.5)
     if rng.random() < 0.4:
         triangle = np.floor(y) * 7 + np.floor(x + y / 2) * 3 + np.floor(x - y / 2) * 5
-        return rng.integers(0, INKS, 64).astype(np.uint8)[
-            triangle.astype(int) % rng.choice([2, 64])
-        ]
+        inks = rng.integers(0, INKS, 64)
+        return np.asarray(inks[triangle.astype(int) % rng.choice([2, 64])], np.uint8)
     rings = [u + v, np.maximum(u, v), np.hypot(u, v)][rng.integers(3)]
     return _bands(rng, rings * rng.uniform(1.5, 4))
 
@@ -143,7 +143,7 @@ def flowers(rng: Generator, period: float) -> Inks:
                 centre,
                 petals * scale * rng.uniform(0.85, 1.15, 40),
                 rng.uniform(0, 7),
-                rng.integers(1, 4),
+                int(rng.integers(1, 4)),
             )
     return inks
 
@@ -158,9 +158,9 @@ def motifs(rng: Generator, period: float) -> Inks:
 
 def borders(rng: Generator, period: float) -> Inks:
     """Rows of different ornaments, as on a woven rug."""
+    ornaments = [zigzags, tiles, tiles, motifs, stripes]
     rows = [
-        rng.choice([zigzags, tiles, tiles, motifs, stripes])(rng, period * rng.uniform(0.5, 1))
-        for _ in range(3)
+        ornaments[rng.choice(len(ornaments))](rng, period * rng.uniform(0.5, 1)) for _ in range(3)
     ]
     y = _axes(rng, period * rng.uniform(1, 2.5))[1]
     return np.where(y % 1 < 0.15, 1, np.choose(y.astype(int) % 3, rows)).astype(np.uint8)
@@ -198,8 +198,7 @@ def photograph(
     turn = rng.choice([0, 0, np.pi / 2, rng.uniform(0, np.pi)]) + rng.normal(0, 0.1)
     y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) - SIDE / 2
     x, y = x * rng.uniform(0.7, 1.2), y * rng.uniform(0.7, 1.2)
-    folds = _noise(rng, rng.uniform(20, 70), rng.uniform(1, 8)).T
-    folds = np.abs(folds) * rng.uniform(0, 1)
+    folds = np.abs(_noise(rng, rng.uniform(20, 70), rng.uniform(1, 8)).T) * rng.uniform(0, 1)
     x, y = (
         x + 7 * folds + 5 * _noise(rng, 100),
         y + 5 * folds + rng.uniform(0, 8) * _noise(rng, 100),
@@ -228,13 +227,11 @@ def photograph(
             start, end = rng.integers(0, SIDE, (2, 2)).tolist()
             cv2.line(subject, start, end, 0, int(rng.integers(10, 50)))
         around = cv2.resize(
-            photos[rng.integers(len(photos))], (SIDE, SIDE), interpolation=cv2.INTER_CUBIC
+            photos[int(rng.integers(len(photos)))], (SIDE, SIDE), interpolation=cv2.INTER_CUBIC
         )
         picture = np.where(subject[..., None] > 0, picture, around)
 
     side = int(rng.integers(130, 257))
-    picture = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
-    return cv2.imdecode(
-        cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 96))])[1],
-        cv2.IMREAD_COLOR,
-    )
+    small = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 96))])
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)

@@ -51,7 +51,7 @@ def retake(rng: np.random.Generator, pixels: Pixels) -> Pixels:
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * half
     seen = (corners * zoom * rng.uniform(0.8, 1.2, (4, 2))) @ rotation
     seen += half * (1 + rng.uniform(-1, 1, 2) * (1 - zoom))
-    warp = cv2.getPerspectiveTransform(np.float32(seen), np.float32(corners + half))
+    warp = cv2.getPerspectiveTransform(seen.astype(np.float32), (corners + half).astype(np.float32))
     shot = cv2.warpPerspective(
         pixels, warp, pixels.shape[1::-1], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
     )
@@ -68,13 +68,14 @@ def scatter(rows: Floats) -> Floats:
 def quieten(noise: Floats, floor: float) -> Floats:
     """A basis that shrinks the directions of `noise`, down to `floor` times its mean variance."""
     floored = noise + floor * noise.diagonal().mean() * np.eye(len(noise), dtype=np.float32)
-    return np.linalg.inv(np.linalg.cholesky(floored)).T
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(floored)).T, floored.dtype)
 
 
 def principal(rows: Floats, count: int, power: float) -> Floats:
     """The `count` main axes. A `power` of -0.5 whitens them; a positive one favours the largest."""
     variances, axes = np.linalg.eigh(scatter(rows - rows.mean(axis=0)))
-    return (axes * (variances.clip(0) + variances.mean()) ** power)[:, -count:]
+    scaled: Floats = axes * (variances.clip(0) + variances.mean()) ** power
+    return scaled[:, -count:]
 
 
 def two_shots(view: str, data: Path) -> tuple[Floats, Floats]:
