@@ -16,7 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .state.log import start_logging
+from .state.notices import start_logging
 
 if TYPE_CHECKING:
     from .window import Window

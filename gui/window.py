@@ -11,16 +11,15 @@ from whyalike.engine import Item, plain
 from .actions.menus import MenuBar
 from .actions.table import MENUS
 from .panels import theme
-from .panels.banners import NoticeBanner
 from .panels.bridge import GuiThreadCaller, follow, listen
 from .panels.dialogs import prompts
-from .panels.drop_target import DropTarget
 from .panels.library_page import LibraryPage
+from .panels.mime import DropTarget
 from .panels.overview.welcome import Welcome
-from .panels.status import StatusBar
+from .panels.status import NoticeBanner, StatusBar
 from .panels.widgets import Menus, column
 from .state import queries
-from .state.log import log_file
+from .state.notices import log_file
 from .state.preferences import Preferences
 from .state.session import Session
 from .state.workspace import Workspace

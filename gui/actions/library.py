@@ -5,8 +5,7 @@ from pathlib import Path
 from whyalike.engine import data_folder
 
 from ..panels.dialogs import prompts
-from ..panels.dialogs.folders import FoldersDialog
-from ..panels.dialogs.skipped import SkippedDialog
+from ..panels.dialogs.contents import FoldersDialog, SkippedDialog
 from .menus import Context
 
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from whyalike.engine import Item
 
-from ..panels.drop_target import DropTarget
 from ..panels.library_page import LibraryPage
+from ..panels.mime import DropTarget
 from ..panels.widgets import Menus, menu_text
 from ..state.session import Session
 from ..state.workspace import Workspace

@@ -8,7 +8,7 @@ from typing import Any
 
 from whyalike.engine import BUILT_IN_PRESETS
 
-from ..state import filters, queries
+from ..state import queries, wording
 from . import asking, weights
 from .menus import Action, Context
 
@@ -63,7 +63,7 @@ def folders(context: Context) -> Rows:
 
 
 def dates(context: Context) -> Rows:
-    for text, (after, before) in filters.spans(datetime.date.today()).items():
+    for text, (after, before) in wording.date_spans(datetime.date.today()).items():
         yield _narrowing(text, after=after, before=before)
     yield Action("Other dates…", "", asking.within_dates)
 

@@ -3,7 +3,7 @@
 from whyalike.engine import Copy, Hit
 
 from ..state import queries
-from ..state.log import log_file
+from ..state.notices import log_file
 from . import asking, copies, help, library, pictures, submenus, weights
 from .menus import Action, Context, Row, Submenu, Test
 
@@ -36,6 +36,9 @@ _selected = _when(lambda c: c.items)
 _results_selected = _when(lambda c: c.items and isinstance(c.items[0], Hit))
 _copies_selected = _when(lambda c: c.items and isinstance(c.items[0], Copy))
 _one_copy = _when(lambda c: _copies_selected(c) and len(c.items) == 1)
+_takes_colour = _when(
+    lambda c: c.session.contents.takes_palette and c.page.query.palette_bar.has_room
+)
 _on_stack = _when(lambda c: (t := c.page.grid.selection.current) and (t.stacked or t.in_open_stack))
 
 # fmt: off
@@ -65,7 +68,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Paste a picture", "Ctrl+V", asking.paste, _open),
         Action("Search by words…", "Ctrl+F", asking.by_words, _filled),
         Action("Search by colour…", "Ctrl+K", lambda c: c.page.query.palette_bar.offer_colours(),
-               _when(lambda c: c.session.contents.takes_palette and c.page.query.palette_bar.has_room)),
+               _takes_colour),
         Action("More like a file…", "", lambda c: asking.add_file(c, like=True), _filled),
         Action("Less like a file…", "", lambda c: asking.add_file(c, like=False), _asked),
         None,

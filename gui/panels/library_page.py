@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from ..state.lanes import FUSED
 from ..state.session import Session
-from .banners import TaskBanner
 from .bridge import follow, listen
 from .overview.collection import CollectionGrid
 from .query.query_panel import QueryPanel
 from .query.toolbar import Toolbar
 from .results.copies import CopiesGrid, CopiesPanel
 from .results.lanes import LanesPanel
+from .status import TaskBanner
 from .thumbnails import Thumbnails
 from .tile_grid import TileGrid
 from .widgets import STRETCH, Line, Menus, column, frame, label, rule

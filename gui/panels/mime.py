@@ -2,15 +2,17 @@
 
 import base64
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from PySide6.QtCore import QBuffer, QMimeData, QUrl
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer, QEvent, QMimeData, QObject, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QWidget
 
 from whyalike.engine import WhyalikeError
 
+from ..state.notices import Notices
 from ..state.workspace import Source
 
 # A browser may offer several; the first keeps the most of the original.
@@ -74,3 +76,41 @@ def _inline_content(url: QUrl) -> bytes:
 
 def _unquoted_path(url: QUrl) -> bytes:
     return unquote_to_bytes(url.path(QUrl.ComponentFormattingOption.FullyEncoded))
+
+
+class DropTarget(QObject):
+    """Outlines `widget` while a drag hovers over it."""
+
+    def __init__(
+        self, widget: QWidget, notices: Notices, take: Callable[[list[Source]], object]
+    ) -> None:
+        super().__init__(widget)
+        self._widget, self._notices, self._take = widget, notices, take
+        self._outline = QWidget(widget)
+        self._outline.setProperty("role", "drop")
+        self._outline.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._outline.hide()
+        widget.setAcceptDrops(True)
+        widget.installEventFilter(self)
+
+    def receive(self, data: QMimeData) -> None:
+        try:
+            self._take(sources(data))
+        except WhyalikeError as error:
+            self._notices.report(error)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DragLeave:
+            self._outline.hide()
+        if not isinstance(event, QDropEvent) or not may_hold_pictures(event.mimeData()):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the source delete it.
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            self._outline.hide()
+            self.receive(event.mimeData())
+        else:
+            self._outline.setGeometry(self._widget.rect())
+            self._outline.raise_()
+            self._outline.show()
+        return True

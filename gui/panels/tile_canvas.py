@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from whyalike.engine import Hit
 
-from ..state.grid import GAP, Layout
-from ..state.selection import Selection, Tiles
 from ..state.session import Session
+from ..state.tiles import GAP, Layout, Selection, Tiles
 from . import theme
 from .bridge import follow
 from .thumbnails import Cut, Thumbnails

@@ -1,1 +1,1 @@
-"""What the window knows and decides, without Qt. Only the GUI thread calls in, so it has no locks."""
+"""What the window knows and decides, without Qt. Only the GUI thread calls in, so nothing locks."""

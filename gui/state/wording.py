@@ -1,10 +1,13 @@
-"""Numbers, times and files in words."""
+"""Numbers, times, files and filters in words."""
 
 import datetime
 import os
 from collections.abc import Mapping
 
-from whyalike.engine import Copy, Hit, Item, plain
+from whyalike.engine import Copy, Filter, Hit, Item, plain
+
+ONE_DAY = datetime.timedelta(days=1)
+_LONGEST_NAME = 24
 
 
 def file_name(path: str) -> str:
@@ -78,3 +81,37 @@ def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
             if view in item.distances
         ]
     return lines
+
+
+def date_spans(
+    today: datetime.date,
+) -> dict[str, tuple[datetime.date | None, datetime.date | None]]:
+    """The spans of time on offer by name, each as a filter's `after` and `before`."""
+    new_year = today.replace(month=1, day=1)
+    return {
+        "Any time": (None, None),
+        "Past 30 days": (today - 30 * ONE_DAY, None),
+        "This year": (new_year, None),
+        "Last year": (new_year.replace(year=today.year - 1), new_year),
+    }
+
+
+def folder_text(within: Filter, hides_own_folder: bool) -> str:
+    parts = []
+    if within.folder:
+        name = file_name(os.fspath(within.folder))
+        parts.append(name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…")
+    if hides_own_folder:
+        parts.append("not the query’s folder" if parts else "Not the query’s folder")
+    return ", ".join(parts)
+
+
+def date_text(within: Filter) -> str:
+    first, last = within.after, within.before and within.before - ONE_DAY
+    if first and last:
+        return f"{first} to {last}"
+    return f"From {first}" if first else f"Until {last}" if last else ""
+
+
+def kind_text(within: Filter) -> str:
+    return f"{within.kind.capitalize()} only" if within.kind else ""

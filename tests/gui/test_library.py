@@ -12,8 +12,7 @@ from whyalike.engine import Library
 from whyalike.engine.samples import write_samples
 from whyalike.engine.store.catalogue import Catalogue
 from whyalike.engine.store.writer import open_writer
-from whyalike.gui.panels.dialogs.folders import FoldersDialog
-from whyalike.gui.panels.dialogs.skipped import SkippedDialog
+from whyalike.gui.panels.dialogs.contents import FoldersDialog, SkippedDialog
 
 
 def copy_some(samples, folder, count=3):

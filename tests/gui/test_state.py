@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 
 from whyalike.engine import Filter, WhyalikeError
 from whyalike.engine.runtime.progress import Progress
-from whyalike.gui.state import filters
+from whyalike.gui.state import wording
 from whyalike.gui.state.background import Background
-from whyalike.gui.state.grid import Layout
 from whyalike.gui.state.meter import Meter
 from whyalike.gui.state.mix import Mix
 from whyalike.gui.state.notices import Notices
 from whyalike.gui.state.preferences import Preferences
-from whyalike.gui.state.tiles import group_tiles
+from whyalike.gui.state.tiles import Layout, group_tiles
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
 
@@ -92,8 +91,8 @@ def test_damaged_preferences_give_the_defaults(content, tmp_path, monkeypatch):
 
 
 def test_dates_are_shown_inclusive():
-    after, before = filters.spans(datetime.date(2024, 2, 29))["Last year"]
-    assert filters.date_text(Filter(after=after, before=before)) == "2023-01-01 to 2023-12-31"
+    after, before = wording.date_spans(datetime.date(2024, 2, 29))["Last year"]
+    assert wording.date_text(Filter(after=after, before=before)) == "2023-01-01 to 2023-12-31"
 
 
 @seeded

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from support.user import names, wait_until
 from whyalike.engine import Library
 from whyalike.engine.runtime.progress import Progress
-from whyalike.gui.panels.banners import TaskBanner
 from whyalike.gui.panels.dialogs.tuning import TuningDialog
+from whyalike.gui.panels.status import TaskBanner
 from whyalike.gui.panels.tile_painter import Spot
 from whyalike.gui.panels.widgets import Line
 

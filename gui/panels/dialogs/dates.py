@@ -6,8 +6,8 @@ from typing import cast
 from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QFormLayout, QWidget
 
-from ...state.filters import ONE_DAY
 from ...state.search import Search
+from ...state.wording import ONE_DAY
 from ..widgets import STRETCH, button, label, row
 from .prompts import Dialog
 

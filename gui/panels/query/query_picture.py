@@ -1,11 +1,19 @@
-"""The query, on which the user can drag out a region."""
+"""The query picture, on which the user drags out a region, and the stepper for a video's frames."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, QRect, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtWidgets import QSlider, QWidget
 
-from whyalike.engine import Preview, Region
+from whyalike.engine import Example, Preview, Region
 
+from ...state import queries, wording
+from ...state.previews import Previews
+from ...state.search import Search
+from ..bridge import follow
 from ..picture import CORNER, PictureBox
+from ..widgets import button, column, label, row
 
 _SMALLEST = 8
 _KEY_STEP = 8
@@ -15,6 +23,7 @@ _ARROWS: dict[int, QPoint] = {
     Qt.Key.Key_Up: QPoint(0, -_KEY_STEP),
     Qt.Key.Key_Down: QPoint(0, _KEY_STEP),
 }
+_STEPS_A_SECOND = 10
 
 
 class QueryPicture(PictureBox):
@@ -110,3 +119,52 @@ class QueryPicture(PictureBox):
             value * facts.height // picture.height() for value in (drawn.y(), drawn.height())
         )
         self.region_chosen.emit((x, y, max(width, 1), max(height, 1)))
+
+
+class FrameStepper(QWidget):
+    stepped = Signal(object)  # The Preview of the frame that the slider stands at.
+
+    def __init__(self, search: Search, previews: Previews) -> None:
+        super().__init__()
+        self._search, self._previews = search, previews
+        self._video: Example | None = None
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Moment in the video")
+        self.slider.setSingleStep(_STEPS_A_SECOND)
+        self.slider.setPageStep(5 * _STEPS_A_SECOND)
+        self.slider.valueChanged.connect(self._step)
+        self.time = label(role="dim")
+        self.frame = button("This frame", lambda: search.edit_main(seconds=self._seconds()))
+        self.whole = button("Whole video", lambda: search.edit_main(seconds=None, region=None))
+        self.setLayout(column(row(self.slider, self.time), row(self.frame, self.whole), gap=4))
+        follow(self, self._show, search.answered, previews.changed)
+
+    def region_seconds(self) -> float | None:
+        """A region of a video is a region of the frame on show."""
+        return self._seconds() if self._video else None
+
+    def _seconds(self) -> float:
+        return self.slider.value() / _STEPS_A_SECOND
+
+    def _step(self) -> None:
+        if self._video:
+            self.time.setText(wording.clock(self._seconds()))
+            frame = replace(self._video, seconds=self._seconds(), region=None)
+            self._previews.stop_peeking()
+            self._previews.peek(frame, self.stepped.emit)
+
+    def _show(self) -> None:
+        main = queries.main_example(self._search.query)
+        preview = self._previews.get(main)
+        duration = preview.facts.duration if preview else None
+        video = None if duration is None else main
+        self.setVisible(video is not None)
+        if video != self._video:
+            self._previews.stop_peeking()
+            self._video = video
+            if video and duration is not None:
+                with QSignalBlocker(self.slider):
+                    self.slider.setMaximum(int(duration * _STEPS_A_SECOND))
+                    self.slider.setValue(round((video.seconds or 0) * _STEPS_A_SECOND))
+                self.time.setText(wording.clock(self._seconds()))
+                self.whole.setEnabled(video.seconds is not None)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from ...state import filters
+from ...state import wording
 from ...state.contents import ContentsMonitor
 from ...state.search import Search
 from ..bridge import follow
@@ -58,9 +58,9 @@ class Toolbar(QFrame):
         self.words.setVisible(self._monitor.contents.takes_words)
         self.offer.setVisible(not self._monitor.contents.takes_words)
         for name, text, default in (
-            ("Folder", filters.folder_text(search), "All folders"),
-            ("Date", filters.date_text(search.filter), "Any time"),
-            ("Kind", filters.kind_text(search.filter), "Pictures and videos"),
+            ("Folder", wording.folder_text(search.filter, search.hides_own_folder), "All folders"),
+            ("Date", wording.date_text(search.filter), "Any time"),
+            ("Kind", wording.kind_text(search.filter), "Pictures and videos"),
         ):
             self.filters[name].show_text(text or default).show_active(bool(text))
         self.unfilter.setVisible(search.is_filtered)

@@ -13,8 +13,7 @@ from ..thumbnails import Thumbnails
 from ..tile_grid import TileGrid
 from ..tile_painter import BARS_HEIGHT
 from ..widgets import Menus, column, label, row, rule
-from .fused_header import FusedHeader
-from .view_header import ViewHeader
+from .headers import FusedHeader, ViewHeader
 
 _NARROWEST = 124
 _FUSED_SCALE = 1.45
