@@ -83,8 +83,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app = QApplication(["whyalike"])
     app.setDesktopFileName("whyalike")
     window = open_window(options)
-    sys.excepthook = lambda _, error, __: window.workspace.notices.fault(error)
-    for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: QTimer.singleShot(0, app.quit))
-    favour_the_gui_thread()
-    return app.exec()
+    try:
+        sys.excepthook = lambda _, error, __: window.workspace.notices.fault(error)
+        for request in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(request, lambda *_: QTimer.singleShot(0, app.quit))
+        favour_the_gui_thread()
+        return app.exec()
+    finally:
+        # The loop can end without a close event, as when the display goes away at a logout.
+        # Python would then wait for ever for the thread that watches the folders.
+        sys.excepthook = sys.__excepthook__
+        window.workspace.close()

@@ -95,6 +95,9 @@ class Workspace:
         self._with_session(lambda session: session.ask_like(*map(Example, sources)))
 
     def close(self) -> None:
+        """End every thread and worker process. A second call does nothing."""
+        if self._background.stopped:
+            return
         self._background.stop()
         if self.session:
             self.session.stop()
