@@ -1,5 +1,6 @@
 """Everything that writes pictures to the library, one task at a time."""
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -9,6 +10,11 @@ from .background import Answer, Background, ignore
 from .events import Emitter
 from .meter import Meter
 from .notices import cause
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_S = 2
+_LONGEST_RETRY_S = 300
 
 
 class Indexing:
@@ -81,16 +87,26 @@ class Indexing:
 
     def watch(self) -> None:
         """Rescan whenever something changes in the library's folders."""
-
-        def watch() -> None:
-            for _ in self._library.watch(self._stop_watching):
-                self._background.post(self.rescan)
-
-        self._watcher.submit(watch)
+        self._watcher.submit(self._keep_watching)
 
     def stop(self) -> None:
         self._stop_watching.set()
         self._control.stop()
+
+    def _keep_watching(self) -> None:
+        wait_s = _FIRST_RETRY_S
+        while not self._stop_watching.is_set():
+            try:
+                for _ in self._library.watch(self._stop_watching):
+                    wait_s = _FIRST_RETRY_S
+                    self._background.post(self.rescan)
+            except Exception:
+                if self._stop_watching.is_set():  # The library was closed under the watch.
+                    return
+                log.exception("Watching the folders failed, and starts again in %d s", wait_s)
+                self._stop_watching.wait(wait_s)
+                wait_s = min(2 * wait_s, _LONGEST_RETRY_S)
+                self._background.post(self.rescan)  # Changes during the wait went unseen.
 
     def _index(self, *folders: str, retry: bool = False) -> None:
         self._library.index(

@@ -83,6 +83,26 @@ def test_changes_are_noticed_and_skipped_files_are_listed_and_retried(
     assert dialog.files.rowCount() == 0 and not user.window.status.skipped.isVisible()
 
 
+def test_watching_starts_again_after_a_failure(
+    make_window, samples, tmp_path, query, monkeypatch, caplog
+):
+    watch, failures = Library.watch, [RuntimeError("the watch broke")]
+
+    def fail_once(library, stop):
+        if failures:
+            raise failures.pop()
+        return watch(library, stop)
+
+    monkeypatch.setattr(Library, "watch", fail_once)
+    copy_some(samples, tmp_path / "shoot")
+    user = make_window(tmp_path / "shoot")
+    # The first may be found by the look that follows the failure; the second needs a watch.
+    for count in (4, 5):
+        shutil.copy(query, tmp_path / "shoot" / f"new{count}.jpg")
+        user.wait(lambda count=count: user.window.status.summary.text() == f"{count} pictures")
+    assert "the watch broke" in caplog.text and user.message == ""
+
+
 def test_an_offline_folder_is_marked_searched_moved_and_forgotten(
     make_window, samples, tmp_path, opened
 ):
