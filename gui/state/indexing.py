@@ -69,10 +69,15 @@ class Indexing:
         done: Callable[[Answer], object] = ignore,
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        """The user's task cuts short any run that is under way, which goes on afterwards."""
+        """The user's task cuts short any run that is under way, which goes on afterwards.
+
+        A pause carries over. It holds back only indexing, as no other task looks at the control.
+        """
         self._rescan_due |= self.busy
-        self._control.stop()
-        self._control = Control()
+        cut_short, self._control = self._control, Control()
+        if cut_short.paused:
+            self._control.pause()
+        cut_short.stop()
         self._submit(work, done, failed or self._background.notices.report)
 
     def rescan(self) -> None:

@@ -5,6 +5,7 @@ import shutil
 import stat
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from support.user import names, wait_until
@@ -58,6 +59,32 @@ def test_indexing_pauses_while_search_goes_on_and_closing_keeps_the_rest(
     user = make_window()
     assert user.window.status.summary.text() == "63 pictures"
     assert not user.window.status.pause.isVisible()
+
+
+def test_a_pause_outlasts_the_users_other_tasks(user, samples, tmp_path):
+    status, more, few = user.window.status, tmp_path / "more", tmp_path / "few"
+    write_samples(more, 12)
+    copy_some(samples, few)
+
+    def folders():
+        return {folder.path for folder in user.session.contents.info.folders}
+
+    user.let_go_of(more)
+    user.click(status.pause)
+    user.drop(few)
+    user.wait(lambda: folders() == {str(samples), str(more), str(few)})
+    assert status.activity.text() == "Indexing is paused"
+
+    user.choose("Folders…")
+    dialog = user.dialog(FoldersDialog)
+    dialog.table.setCurrentItem(dialog.table.findItems(str(few), Qt.MatchFlag.MatchExactly, 1)[0])
+    user.click(dialog.forget)
+    user.agree("Forget")
+    user.wait(lambda: str(few) not in folders())
+    dialog.accept()
+    assert status.activity.text() == "Indexing is paused" and status.summary.text() == "27 pictures"
+    user.click(status.pause)
+    assert status.summary.text() == "39 pictures"
 
 
 def test_changes_are_noticed_and_skipped_files_are_listed_and_retried(
