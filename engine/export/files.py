@@ -4,8 +4,7 @@ import csv
 import io
 import itertools
 import os
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +16,7 @@ from ..media.formats import HEAD_BYTES, picture_format
 from ..runtime.arrays import Pixels
 from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..search.ranking import Hit
 from ..store.records import Item
 
@@ -26,6 +26,7 @@ _SHEET_MARK = b"whyalike contact sheet"  # In its header, so that the next sheet
 _MARK_BYTES = 256
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _MAX_NAME_BYTES = 255
+_CHUNK_BYTES = 2**20
 
 
 def contact_sheet(
@@ -76,22 +77,36 @@ def write_csv(hits: Sequence[Hit], out: StrPath) -> None:
         writer.writerows(map(_cell, row) for row in (header, *rows))
 
 
-def copy_files(hits: Sequence[Item], folder: StrPath) -> list[Path]:
-    """Copy each file once. A name that is taken gets a number: `door (2).jpg`."""
+def copy_files(
+    hits: Sequence[Item], folder: StrPath, progress: OnProgress = ignore_progress
+) -> list[Path]:
+    """Copy each file once. A name that is taken gets a number: `door (2).jpg`.
+
+    If `progress` raises, the files that are complete stay, and the one under way is removed.
+    """
     sources = list(dict.fromkeys(hit.path for hit in hits))
     for source in sources:
         if not os.path.isfile(source):
             raise WhyalikeError(f"Nothing was copied: {source} is offline or gone.")
+    done, total = 0, sum(map(os.path.getsize, sources))
+
+    def advance(copied_bytes: int) -> None:
+        nonlocal done
+        done += copied_bytes
+        progress(Progress("Copying", done, total, "B"))
+
     os.makedirs(folder, exist_ok=True)
-    return [_copy(source, Path(folder)) for source in sources]
+    return [_copy(source, Path(folder), advance) for source in sources]
 
 
-def _copy(source: str, folder: Path) -> Path:
+def _copy(source: str, folder: Path, advance: Callable[[int], None]) -> Path:
     with open_regular(source) as original:
         target, copy = _create_free_name(folder, os.path.basename(source))
         try:
             with copy:
-                shutil.copyfileobj(original, copy)
+                while chunk := original.read(_CHUNK_BYTES):
+                    copy.write(chunk)
+                    advance(len(chunk))
         except BaseException:
             target.unlink()  # Half a picture would pass for a whole one.
             raise

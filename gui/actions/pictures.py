@@ -1,21 +1,18 @@
-"""What can be done with the selected pictures, and with a lane."""
+"""What can be done with the selected pictures."""
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QProcess
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 
-from whyalike.engine import Hit, Item
+from whyalike.engine import Item
 
 from ..panels import mime
 from ..panels.dialogs import prompts
 from ..panels.dialogs.why_alike import WhyAlike
-from ..panels.results.lanes import LaneGrid
-from ..state import queries, wording
-from ..state.lanes import FUSED
+from ..state import queries
 from .menus import Context
 
 
@@ -92,58 +89,3 @@ def _online_item(context: Context) -> Item | None:
     if not item.online:
         context.workspace.notices.warn(f"{item.path} is offline: connect its drive first.")
     return item if item.online else None
-
-
-def export_csv(context: Context) -> None:
-    from whyalike.engine import write_csv
-
-    _, hits = _lane(context)
-    prompts.choose_new_file(
-        context.window(),
-        "Export the lane as CSV",
-        "results.csv",
-        lambda path: _export(context, lambda: write_csv(hits, path), len(hits), path),
-    )
-
-
-def export_sheet(context: Context) -> None:
-    from whyalike.engine import contact_sheet
-
-    session, (name, hits) = context.session, _lane(context)
-    preview = session.previews.get(queries.main_example(session.search.query))
-
-    def export(path: str) -> None:
-        def draw() -> None:
-            contact_sheet(session.library, {name: hits}, path, preview.pixels if preview else None)
-
-        _export(context, draw, len(hits), path)
-
-    prompts.choose_new_file(
-        context.window(), "Export the lane as a contact sheet", "results.png", export
-    )
-
-
-def export_copies(context: Context) -> None:
-    from whyalike.engine import copy_files
-
-    _, hits = _lane(context)
-    prompts.choose_folder(
-        context.window(),
-        f"Copy {wording.counted(len(hits), 'file')} to a folder",
-        lambda folder: _export(context, lambda: copy_files(hits, folder), len(hits), folder),
-    )
-
-
-def _lane(context: Context) -> tuple[str, list[Hit]]:
-    """The lane used last: all that it has loaded, or its selection where that is several."""
-    grid, session = context.page.grid, context.session
-    name = grid.name if isinstance(grid, LaneGrid) else FUSED
-    chosen = [item for item in context.items if isinstance(item, Hit)]
-    hits = chosen if len(chosen) > 1 else session.lanes.lane(name).hits
-    return session.contents.labels.get(name, "Fused"), hits
-
-
-def _export(context: Context, write: Callable[[], object], count: int, place: str) -> None:
-    confirmation = f"Exported {wording.counted(count, 'result')} to {place}."
-    session = context.session
-    session.tasks.run("Exporting", lambda _: write(), lambda _: session.notices.tell(confirmation))

@@ -4,7 +4,7 @@ from whyalike.engine import Copy, Hit
 
 from ..state import queries
 from ..state.notices import log_file
-from . import asking, copies, help, library, pictures, submenus, weights
+from . import asking, copies, exports, help, library, pictures, submenus, weights
 from .menus import Action, Context, Row, Submenu, Test
 
 
@@ -57,9 +57,9 @@ MENUS: dict[str, tuple[Row, ...]] = {
                 lambda c: c.workspace.preferences.recent_libraries),
         Action("Sample collection", "", lambda c: c.workspace.open_samples()),
         None,
-        Action("Export lane as CSV…", "Ctrl+E", pictures.export_csv, _in_lanes),
-        Action("Export lane as contact sheet…", "Ctrl+Shift+E", pictures.export_sheet, _in_lanes),
-        Action("Copy lane’s files to a folder…", "", pictures.export_copies, _in_lanes),
+        Action("Export lane as CSV…", "Ctrl+E", exports.as_csv, _in_lanes),
+        Action("Export lane as contact sheet…", "Ctrl+Shift+E", exports.as_sheet, _in_lanes),
+        Action("Copy lane’s files to a folder…", "", exports.as_files, _in_lanes),
         None,
         Action("Quit", "Ctrl+Q", lambda c: c.window().close()),
     ),

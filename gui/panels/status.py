@@ -116,9 +116,11 @@ class TaskBanner(QFrame):
         self._show()
 
     def _cancel(self) -> None:
+        """The banner stays until the work has really ended."""
         self._task.cancel()
-        self.hide()
+        self.cancel.setEnabled(False)
+        self._show()
 
     def _show(self) -> None:
         self._gauge.show_fraction(self._task.meter.fraction)
-        self._text.setText(self._task.meter.read())
+        self._text.setText("Stopping…" if self._task.cancelled else self._task.meter.read())

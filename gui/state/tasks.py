@@ -50,6 +50,10 @@ class UserTasks:
         """A task that `writes` to the library takes indexing's place while it runs."""
         task = UserTask(title, self._background)
 
+        def start() -> Answer:
+            task.record(Progress(title))  # It may have been cancelled while it waited its turn.
+            return work(task.record)
+
         def succeed(answer: Answer) -> None:
             wanted = reports_when_cancelled or not task.cancelled
             task.ended.emit()
@@ -61,5 +65,5 @@ class UserTasks:
             self._background.notices.report(error)
 
         submit = self._indexing.put_first if writes else self._thread.submit
-        submit(lambda: work(task.record), succeed, fail)
+        submit(start, succeed, fail)
         self.started.emit(task)

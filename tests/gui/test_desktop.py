@@ -3,15 +3,18 @@
 import csv
 import os
 import shutil
+import threading
 
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QDrag, QTextDocument
 from PySide6.QtWidgets import QApplication, QTreeWidget, QWidget
 
-from support.user import names
+from support.user import names, wait_until
 from whyalike.gui.panels import mime
+from whyalike.gui.panels.status import TaskBanner
 from whyalike.gui.panels.thumbnails import Cut, Thumbnails
+from whyalike.gui.state.meter import Meter
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -59,7 +62,7 @@ def test_results_are_opened_copied_dragged_and_exported(user, opened, monkeypatc
     user.pick_file(tmp_path / "lane")
     with open(tmp_path / "lane.csv", encoding="utf-8-sig", newline="") as file:
         paths = [row["path"] for row in csv.DictReader(file)]
-    assert paths == [hit.path for hit in user.session.lanes.lane("colour").hits]
+    assert paths == [hits[0].path]
     user.choose("Export lane as contact sheet…")
     user.pick_file(tmp_path / "lane.png")
     assert Image.open(tmp_path / "lane.png").width > 200
@@ -80,6 +83,43 @@ def test_results_are_opened_copied_dragged_and_exported(user, opened, monkeypatc
     )
     user.drag(grid.viewport(), grid.square(0).center(), QPoint(500, 500))
     assert drags == [(both, Qt.DropAction.CopyAction)]
+
+
+def test_cancel_stops_a_copy_within_a_large_file_and_leaves_no_half_of_it(
+    make_window, samples, tmp_path, query, monkeypatch
+):
+    photos, out = tmp_path / "photos", tmp_path / "out"
+    photos.mkdir()
+    out.mkdir()
+    for sample in sorted(samples.iterdir())[:3]:
+        shutil.copy(sample, photos)
+    user = make_window(photos, "--query", query)
+    first, large, _ = user.hits()
+    os.truncate(large.path, 8 * 2**20)
+    user.choose("Look for changes")
+    record, halfway, go_on = Meter.record, threading.Event(), threading.Event()
+
+    def hold_halfway(meter, progress):
+        record(meter, progress)
+        if progress.task == "Copying" and progress.done > 4 * 2**20:
+            halfway.set()
+            go_on.wait(30)
+
+    monkeypatch.setattr(Meter, "record", hold_halfway)
+    user.choose("Copy lane’s files to a folder…")
+    user.pick_file(out, settle=False)
+    wait_until(halfway.is_set)
+    assert sorted(os.listdir(out)) == sorted(names([first, large]))
+    user.window.menus.actions["Copy lane’s files to a folder…"].trigger()
+    user.pick_file(tmp_path, settle=False)  # This one waits its turn.
+    banners = user.window.findChildren(TaskBanner)
+    for banner in banners:
+        banner.cancel.click()
+    assert len(banners) == 2 and banners[0].isVisible()
+    go_on.set()
+    user.wait()
+    assert os.listdir(out) == names([first]) and list(tmp_path.glob("*.jpg")) == []
+    assert user.message == "" and user.window.findChildren(TaskBanner) == []
 
 
 def test_library_weights_and_looks_are_restored(user, make_window):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from PIL import Image
 from PySide6.QtCore import QDate, Qt
+from PySide6.QtWidgets import QFileDialog
 
 from support.clips import panning, write_clip
 from support.user import names
@@ -72,6 +73,29 @@ def test_copies_fold_into_a_stack_that_opens(user):
     user.click_tile(grid, place + 1)
     user.press(Qt.Key.Key_S)
     assert len(copies & set(names(user.hits()))) == 1
+
+
+def test_an_export_takes_the_selection_or_else_what_the_lane_shows(user, tmp_path):
+    def copied(folder, count):
+        (tmp_path / folder).mkdir()
+        user.choose("Copy lane’s files to a folder…")
+        assert user.dialog(QFileDialog).windowTitle() == f"Copy {count} to a folder"
+        user.pick_file(tmp_path / folder)
+        return sorted(os.listdir(tmp_path / folder))
+
+    grid = user.lane().grid
+    assert len(everything(user)) == 6
+    assert copied("closed", "5 files") == sorted(names(user.hits()))
+    (place,) = [place for place, tile in enumerate(grid.tiles) if tile.stacked]
+    user.click_tile(grid, place, Spot.STACK)
+    assert copied("open", "6 files") == everything(user)
+    user.click_tile(grid, place, Spot.STACK)
+    user.click_tile(grid, place)
+    assert copied("one", "1 file") == names([user.hits()[place]])
+    for form in ("CSV", "contact sheet"):
+        user.choose(f"Export lane as {form}…")
+        assert user.dialog(QFileDialog).windowTitle().startswith("Export 1 result as")
+        user.dialog(QFileDialog).reject()
 
 
 def test_copies_are_grouped_with_the_best_marked_and_nothing_is_deleted(user, album):

@@ -84,11 +84,12 @@ class User:
         (found,) = [one for one in self.window.findChildren(kind) if one.isVisible()]
         return found
 
-    def pick_file(self, path):
+    def pick_file(self, path, settle=True):
         dialog = self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
-        self.wait()
+        if settle:
+            self.wait()
 
     def agree(self, verb):
         (button,) = [one for one in self.dialog(QMessageBox).buttons() if one.text() == verb]
