@@ -3,28 +3,36 @@
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
+from . import lanes
 from .analysis.copies.choices import Choices
 from .analysis.copies.relation import Copies, Copy
 from .analysis.stacks import Stacks
-from .encodings import DEFAULT_VIEWS, DEFAULT_WEIGHTS, View, load_view
+from .encodings.built_in import newest
+from .encodings.model_files import prune_models
 from .indexing import folders as followed
-from .indexing.control import Control
-from .indexing.report import IndexReport
-from .indexing.view_set import add_views, drop_views
+from .indexing.lane_set import LaneSet
+from .indexing.planner import fill_in
+from .indexing.quick_pass import quick_pass
+from .indexing.run import IndexReport, Run
 from .indexing.watch import watch
+from .lanes import DEEP_LANE, DEFAULT_LANES, Lane, Weights, check_lanes, rescale
 from .media.file_types import SIDE
+from .networks import devices
+from .networks.prepared import discard_downloads
+from .networks.spec import HubFile
 from .runtime.arrays import Ids
 from .runtime.disk import StrPath, default_library
-from .runtime.pool import Pool
-from .runtime.progress import OnProgress, ignore_progress
+from .runtime.errors import Paused, WhyalikeError
+from .runtime.pool import Pool, default_worker_count
+from .runtime.progress import OnProgress, Progress, ignore_progress
 from .search.distances import hamming
-from .search.fusion import Weights, check_views, rescale
 from .search.query import EVERYTHING, Example, Filter, Query, as_example
 from .search.query_worker import Preview
 from .search.ranking import Hit, Ranking
@@ -33,9 +41,8 @@ from .search.snapshot import Snapshot
 from .store import paths
 from .store.catalogue import Catalogue
 from .store.database import check_library, create_library
-from .store.records import Folder, Item, Skipped
-from .store.schema import VIEWS_FOLDER
-from .store.writer import Writer, open_writer
+from .store.records import Coverage, Folder, Item, Skipped
+from .store.writer import open_writer
 
 if TYPE_CHECKING:
     from .analysis.copies.clearing import Clearing, Trash
@@ -46,9 +53,21 @@ if TYPE_CHECKING:
 class Info:
     pictures: int
     videos: int
-    views: list[View]
+    views: list[Lane]
     folders: list[Folder]
     skipped: list[Skipped]
+    deep: Coverage | None  # None while the deep pass is off.
+    vanished: dict[str, int]  # By folder: files that count as offline until they are forgotten.
+
+
+@dataclass(frozen=True)
+class DeepCost:
+    download_bytes: int  # 0 once the model is here.
+    seconds: float  # Roughly, for the files that are left, on this computer's processor.
+
+
+class _Closed(Paused):
+    """Ends work that was under way when the library was closed."""
 
 
 class Library:
@@ -59,10 +78,10 @@ class Library:
         self.path = path
         self.name = path.name.removesuffix(".whyalike")
         self._catalogue = Catalogue(path)
+        self._lanes = LaneSet(self._catalogue)
         self._searcher = Searcher(self._catalogue)
-        self._load_view = cache(load_view)
-        self._running: set[Control] = set()
         self._stacks: Stacks | None = None
+        self._closings = 0
 
     @classmethod
     def open(cls, path: StrPath | None = None, *, create: bool = True) -> Self:
@@ -71,15 +90,14 @@ class Library:
         if create:
             create_library(folder)
         library = cls(folder)
-        if create and not library._catalogue.views():
-            with library._writing() as writer:
-                add_views(writer, [(name, None) for name in DEFAULT_VIEWS])
+        if create and not library._catalogue.encodings():
+            with open_writer(library._catalogue) as writer:
+                library._lanes.add(writer, [(name, None) for name in DEFAULT_LANES])
         return library
 
     def close(self) -> None:
         """Stop any indexing, which keeps what it has, and end the worker processes."""
-        for control in list(self._running):
-            control.stop()
+        self._closings += 1
         self._stacks = None
         self._searcher.close()
         self._catalogue.close()
@@ -90,17 +108,17 @@ class Library:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # Changing the library. One writer at a time: a second one gets LibraryBusy.
+    def _until_closed(self, progress: OnProgress) -> OnProgress:
+        closings = self._closings
 
-    @contextmanager
-    def _writing(self, control: Control | None = None) -> Iterator[Writer]:
-        control = control or Control()
-        self._running.add(control)
-        try:
-            with open_writer(self._catalogue) as writer:
-                yield writer
-        finally:
-            self._running.discard(control)
+        def tell(now: Progress) -> None:
+            if self._closings != closings:
+                raise _Closed("The library was closed.")
+            progress(now)
+
+        return tell
+
+    # Changing the library. One writer at a time: a second one gets LibraryBusy.
 
     def index(
         self,
@@ -108,52 +126,126 @@ class Library:
         exclude: Sequence[str] = (),
         device: str = "auto",
         workers: int | None = None,
-        progress: OnProgress = ignore_progress,
-        control: Control | None = None,
-        background: bool = False,
         retry: bool = False,
+        deep: bool | None = None,
+        progress: OnProgress = ignore_progress,
+        background: bool = False,
         only: Collection[str] | None = None,
+        quick_only: bool = False,
     ) -> IndexReport:
         """Add each folder and bring it up to date; with none, all that the library has.
 
-        `exclude` globs stay with these folders. `background` workers yield to other programs.
-        `retry` reads skipped files again. With `only`, no other file is decoded.
+        `exclude` globs stay with these folders. `retry` reads skipped files again. `deep` switches
+        the deep pass on or off for good. `background` workers yield to other programs. With `only`,
+        no other file is decoded. `quick_only` leaves the rest to `fill_in`.
         """
-        from .indexing.run import Run
-        from .networks.devices import choose_device
-
+        globs = [exclude] if isinstance(exclude, str) else list(exclude)
+        if not all(isinstance(glob, str) for glob in globs):
+            raise WhyalikeError(f"What to exclude is given as text, not as {exclude!r}.")
         followed.check_folders(self._catalogue, folders)
+        run = self._run(progress, device, workers, background, only)
+        starts = tuple(map(paths.directory_key, folders)) or (b"",)
+        with suppress(_Closed):
+            if deep is not None:
+                self.switch_deep_pass(deep)
+            with open_writer(self._catalogue) as writer:
+                starts = quick_pass(run, writer, self._lanes, folders, globs, retry)
+            prune_models()
+            if not quick_only:
+                fill_in(run, self._lanes)
+        return self._finish(run.report, starts)
+
+    def fill_in(
+        self, progress: OnProgress = ignore_progress, background: bool = False
+    ) -> IndexReport:
+        """Give indexed files what they lack: better codes, thumbnails, and the deep pass.
+
+        Other writers can work meanwhile.
+        """
+        run = self._run(progress, "auto", None, background, None)
+        with suppress(_Closed):
+            fill_in(run, self._lanes)
+        return run.report
+
+    def _run(
+        self,
+        progress: OnProgress,
+        device: str,
+        workers: int | None,
+        background: bool,
+        only: Collection[str] | None,
+    ) -> Run:
+        if workers is not None and not (isinstance(workers, Integral) and workers > 0):
+            raise WhyalikeError(f"The number of workers must be 1 or more, not {workers!r}.")
         if device != "auto":
-            choose_device(device)  # A mistake even when there is nothing to read.
-        control = control or Control()
-        with self._writing(control) as writer:
-            outdated = [(name, None) for name, view in self.views.items() if view.outdated]
-            add_views(writer, outdated, progress, control, replace=True)
-            run = Run(writer, self.views, device, workers, background, control, progress)
-            return run.index(
-                folders, [exclude] if isinstance(exclude, str) else exclude, retry, only
-            )
+            devices.choose_device(device)  # Reject an unusable one now, even if no file is new.
+        return Run(self._catalogue, self._until_closed(progress), device, workers, background, only)
+
+    def _finish(self, report: IndexReport, starts: tuple[bytes, ...]) -> IndexReport:
+        def is_walked(path: str) -> bool:
+            return (os.fsencode(path) + paths.SEPARATOR).startswith(starts)
+
+        report.vanished = {path: n for path, n in self._vanished().items() if is_walked(path)}
+        offline = filter(is_walked, map(paths.shown, self._catalogue.offline_directories()))
+        report.offline = list(dict.fromkeys([*offline, *report.vanished]))
+        report.skipped = [one for one in self._catalogue.skipped() if is_walked(one.path)]
+        return report
+
+    def switch_deep_pass(self, is_on: bool) -> None:
+        """The next `index` or `fill_in` does the work. Switching off keeps the codes."""
+        if is_on and DEEP_LANE not in self.views:
+            self.add_view(DEEP_LANE)
+        self._lanes.switch_deep_pass(is_on)
+        if not is_on:
+            discard_downloads()
+
+    def deep_cost(self) -> DeepCost:
+        definition, lane = newest(DEEP_LANE), self.views.get(DEEP_LANE)
+        files = sum(self._catalogue.counts())
+        if lane:
+            files = self._catalogue.count_lacking(lane.current.name)
+        weights = definition.network.weights if definition.network else ()
+        size = sum(file.size for file in weights if isinstance(file, HubFile))
+        is_here = all(file.find() for file in (*definition.picture_files, *definition.word_files))
+        return DeepCost(
+            size * (not is_here), files * definition.cpu_seconds / default_worker_count()
+        )
 
     def add_view(
         self, name: str, source: StrPath | None = None, progress: OnProgress = ignore_progress
     ) -> None:
         """Add a view for good, at weight 0. The next `index` computes its codes."""
-        control = Control()
-        with self._writing(control) as writer:
-            add_views(writer, [(name, os.fspath(source) if source else None)], progress, control)
+        wanted = [(name, os.fspath(source) if source else None)]
+        with open_writer(self._catalogue) as writer:
+            self._lanes.add(writer, wanted, self._until_closed(progress))
 
     def forget_view(self, *names: str) -> None:
-        with self._writing() as writer:
-            drop_views(writer, names)
+        with open_writer(self._catalogue) as writer:
+            self._lanes.drop(writer, names)
+        if DEEP_LANE in names:
+            discard_downloads()
 
     def forget(self, folder: StrPath) -> None:
         """Take a folder out of the library. Its files are not touched."""
-        with self._writing() as writer:
+        with open_writer(self._catalogue) as writer:
             followed.forget_folder(writer, folder)
+
+    def forget_vanished(self, folder: StrPath | None = None) -> int:
+        """Confirm that the files that vanished are gone for good. Returns their number."""
+        with open_writer(self._catalogue) as writer:
+            return followed.forget_vanished(writer, folder)
+
+    def forget_files(self, files: Iterable[StrPath]) -> None:
+        """For files that were deleted on purpose, so that however many they are, none is missed."""
+        gone = [file for file in files if not os.path.lexists(file)]
+        with open_writer(self._catalogue) as writer:
+            known = [file.id for file in self._catalogue.find(gone).values()]
+            with writer.transaction():
+                writer.remove(known)
 
     def relocate(self, old: StrPath, new: StrPath) -> None:
         """Point a folder at its new place, keeping its codes."""
-        with self._writing() as writer:
+        with open_writer(self._catalogue) as writer:
             followed.relocate_folder(writer, old, new)
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
@@ -163,16 +255,22 @@ class Library:
     # What it holds.
 
     @property
-    def views(self) -> dict[str, View]:
-        root = self.path / VIEWS_FOLDER
-        return {name: self._load_view(root / folder) for name, folder, _ in self._catalogue.views()}
+    def views(self) -> dict[str, Lane]:
+        return self._lanes.all()
 
     def info(self) -> Info:
-        offline = self._searcher.look_for_offline()
-        roots = dict.fromkeys([*self._catalogue.folders(), *offline])
+        catalogue, offline = self._catalogue, self._searcher.look_for_offline()
+        roots = dict.fromkeys([*catalogue.folders(), *offline])
         folders = [Folder(paths.shown(root), root not in offline) for root in roots]
-        pictures, videos = self._catalogue.counts()
-        return Info(pictures, videos, list(self.views.values()), folders, self._catalogue.skipped())
+        pictures, videos = catalogue.counts()
+        lacking = [catalogue.count_lacking(encoding.name) for encoding in self._lanes.deep()]
+        deep = Coverage(pictures + videos - max(lacking), pictures + videos) if lacking else None
+        views = list(self.views.values())
+        return Info(pictures, videos, views, folders, catalogue.skipped(), deep, self._vanished())
+
+    def _vanished(self) -> dict[str, int]:
+        counts = {root: len(self._catalogue.vanished(root)) for root in self._catalogue.folders()}
+        return {paths.shown(root): count for root, count in counts.items() if count}
 
     def generation(self) -> int:
         """Grows with each commit, by any program."""
@@ -202,30 +300,31 @@ class Library:
 
     # Settings need no lock, and can be saved while indexing goes on.
 
-    def setting(self, key: str, default: Any = None) -> Any:
-        return self._catalogue.setting(key, default)
-
-    def save_setting(self, key: str, value: object) -> None:
-        self._catalogue.save_setting(key, value)
-
     @property
     def weights(self) -> dict[str, float]:
-        """The default mix. Where it gives none of the library's views a weight, all are equal."""
-        views, saved = self.views, self.setting("weights", DEFAULT_WEIGHTS)
-        if not any(saved.get(view) for view in views):
-            saved = dict.fromkeys(views, 1)
-        return rescale(saved, views) if views else {}
+        """The default mix."""
+        return lanes.default_weights(self._catalogue, self.views)
 
     def save_weights(self, weights: Weights) -> None:
-        check_views(weights, self.views)
-        self.save_setting("weights", rescale(weights, self.views))
+        check_lanes(weights, self.views)
+        self._catalogue.save_setting("weights", rescale(weights, self.views))
+
+    def presets(self) -> dict[str, dict[str, float]]:
+        return lanes.presets(self._catalogue, self.views)
+
+    def save_preset(self, name: str, weights: Weights) -> None:
+        """In place of the user's earlier preset of that name."""
+        check_lanes(weights, self.views)
+        lanes.save_preset(self._catalogue, name, weights)
+
+    def delete_preset(self, name: str) -> None:
+        lanes.delete_preset(self._catalogue, name)
 
     # Searching.
 
     def warm_up(self) -> None:
         """Do now what would slow the first search."""
-        self.snapshot()
-        self._searcher.reader.warm_up(list(self.views.values()))
+        self._searcher.reader.warm_up(list(self.views.values()), self.snapshot())
         hamming.compile()
 
     def search(
@@ -234,6 +333,8 @@ class Library:
         within: Filter = EVERYTHING,
         progress: OnProgress = ignore_progress,
     ) -> Ranking:
+        if not isinstance(within, Filter):
+            raise WhyalikeError(f"`within` is a Filter, not {within!r}.")
         if not isinstance(query, Query):
             query = Query(like=[as_example(query)])
         return self._searcher.search(query, within, self.views, self.weights, progress)

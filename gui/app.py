@@ -8,6 +8,7 @@ examples:
 
 import argparse
 import gc
+import logging
 import os
 import signal
 import sys
@@ -16,7 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .state.notices import start_logging
+from whyalike.engine import start_logging
 
 if TYPE_CHECKING:
     from .window import Window
@@ -75,7 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         print("whyalike-gui: there is no display; try `whyalike demo`.", file=sys.stderr)
         return 1
-    start_logging()
+    start_logging("window")
+    logging.captureWarnings(True)
 
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication

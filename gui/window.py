@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
-from whyalike.engine import Item, plain
+from whyalike.engine import Item, log_file, plain
 
 from .actions.menus import MenuBar
 from .actions.table import MENUS
@@ -19,7 +19,6 @@ from .panels.overview.welcome import Welcome
 from .panels.status import NoticeBanner, StatusBar
 from .panels.widgets import Menus, column
 from .state import queries
-from .state.notices import log_file
 from .state.preferences import Preferences
 from .state.session import Session
 from .state.workspace import Workspace
@@ -114,6 +113,7 @@ class Window(QMainWindow):
                 search.changed,
                 session.picks.changed,
                 session.indexing.changed,
+                session.deep_pass.changed,
             )
             follow(page, self._show, *emitters, session.monitor.changed, session.copies.changed)
         self._show()
@@ -141,7 +141,7 @@ class Window(QMainWindow):
         box = prompts.message(
             self,
             plain(f"Something went wrong: {error or type(error).__name__}"),
-            f"Your pictures are untouched. The details are in {plain(str(log_file()))}.",
+            f"Your pictures are untouched. The details are in {plain(str(log_file('window')))}.",
         )
         box.setObjectName("fault")
         box.setIcon(QMessageBox.Icon.Warning)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encodings import DEFAULT_VIEWS, View
+from ..lanes import DEFAULT_LANES, Lane
 from ..runtime.arrays import Ids
 from ..search.snapshot import Snapshot
 
@@ -15,13 +15,14 @@ Signatures = NDArray[np.uint64]  # (pictures, words)
 _WORDS = 16
 
 
-def signature_views(views: Mapping[str, View]) -> list[str]:
-    """The default views, or in a library without them those that have bit codes."""
+def signature_views(views: Mapping[str, Lane]) -> list[str]:
+    """The encodings of the default lanes, or without those of the lanes that have bit codes."""
     names = [name for name, view in views.items() if view.bits]
-    return [name for name in names if name in DEFAULT_VIEWS] or names
+    names = [name for name in names if name in DEFAULT_LANES] or names
+    return [encoding.name for name in names for encoding in views[name].own]
 
 
-def signatures(views: Mapping[str, View], snapshot: Snapshot, rows: Ids) -> Signatures | None:
+def signatures(views: Mapping[str, Lane], snapshot: Snapshot, rows: Ids) -> Signatures | None:
     """Words from each view in turn, so that the first few stand for them all.
 
     Any bits of a code are as good as any others. None where no such view covers all of `rows`.

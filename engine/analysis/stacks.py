@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..encodings import View
+from ..lanes import Lane
 from ..media.file_types import RAW_SUFFIXES, suffix
 from ..runtime.arrays import Codes, Pixels
 from ..runtime.errors import WhyalikeError
@@ -46,7 +46,7 @@ class Stacks:
         catalogue: Catalogue,
         searcher: Searcher,
         snapshot: Snapshot,
-        views: Mapping[str, View],
+        views: Mapping[str, Lane],
         earlier: "Stacks | None",
     ) -> None:
         self.snapshot = snapshot

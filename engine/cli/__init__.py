@@ -9,14 +9,16 @@ examples:
 import argparse
 import importlib
 import io
+import logging
 import os
 import sqlite3
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from typing import Any, NoReturn
 
-from ..runtime.errors import WhyalikeError
+from ..runtime.errors import OurFault, WhyalikeError
+from ..runtime.log import log_file, start_logging
 from ..runtime.text import plain
 from ..runtime.workers import spare_worker
 from .output import say
@@ -67,7 +69,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Most of a search's time goes into imports, which two processes can do side by side.
     with spare_worker(*_QUERY_MODULES) if "search" in argv else nullcontext():
-        return _run(argv)
+        handler = start_logging("command")
+        with closing(handler):
+            try:
+                return _run(argv)
+            finally:
+                logging.root.removeHandler(handler)
 
 
 def _run(argv: Sequence[str]) -> int:
@@ -93,6 +100,10 @@ def _run(argv: Sequence[str]) -> int:
     except BrokenPipeError:  # As after `| head`. Python would complain again on leaving.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OurFault as fault:
+        logging.getLogger(__name__).exception("Failed")
+        say(f"whyalike: {fault}. The details are in {log_file('command')}.")
+        return 1
     except (WhyalikeError, OSError, sqlite3.Error) as error:
         say(f"whyalike: {error}")
         return 1

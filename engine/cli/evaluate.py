@@ -19,8 +19,8 @@ from ..evaluation.labels import label_folder
 from ..evaluation.plot import check_plot_path, plot_curves
 from ..evaluation.protocols import own_protocol, split_protocol
 from ..evaluation.scoring import evaluate
+from ..lanes import check_lanes, rescale
 from ..runtime.text import plain
-from ..search.fusion import check_views, rescale
 from . import options
 from .measuring import (
     add_shared_arguments,
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     with progress_bars() as progress:
         with working_library(args, labelled.folder, progress) as (library, views):
             if args.weights is not None:
-                check_views(args.weights, views)
+                check_lanes(args.weights, views)
                 rescale(args.weights, views)
             indexed = index_set(library, labelled, views, progress)
         result = evaluate(indexed, args.split, args.weights, progress)

@@ -5,18 +5,18 @@ Only new and changed files are read. With no FOLDER, all the library's folders a
 examples:
   whyalike index ~/Pictures
   whyalike index ~/Pictures --exclude 'Exports' --exclude '*.gif'
-  whyalike index --view text
+  whyalike index --deep
 """
 
 import argparse
-import dataclasses
 from pathlib import Path
 
 from ..indexing.folders import check_folders
-from ..indexing.report import IndexReport
+from ..indexing.run import IndexReport
 from ..library import Library
 from ..runtime.disk import default_library
 from ..runtime.errors import WhyalikeError
+from ..runtime.log import log_file
 from ..store import paths
 from ..store.database import is_library
 from . import options
@@ -33,6 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.view_source,
         metavar="NAME[=SOURCE]",
         help="add a view for good: crcb, text, or NAME=timm:MODEL, torchvision:MODEL or a RUN",
+    )
+    add(
+        "--deep",
+        action=argparse.BooleanOptionalAction,
+        help="switch the deep pass on or off for good: better content results, and words",
     )
     add("--only", action="store_true", help="forget every view that no --view names")
     add("--exclude", action="append", default=[], metavar="GLOB", help="leave out from now on")
@@ -58,11 +63,13 @@ def run(args: argparse.Namespace) -> None:
             device=args.device,
             workers=args.workers,
             retry=args.retry,
+            deep=args.deep,
             progress=bars,
         )
     if args.json:
-        skipped = [skipped._asdict() for skipped in report.skipped]
-        print_json({**dataclasses.asdict(report), "skipped": skipped})
+        skipped, failed = ([s._asdict() for s in each] for each in (report.skipped, report.failed))
+        print_json({**vars(report), "skipped": skipped, "failed": failed})
+        _mention_failures(report)
     else:
         print_report(report)
 
@@ -71,5 +78,21 @@ def print_report(report: IndexReport) -> None:
     for path, reason in report.skipped:
         say(f"Skipped {path}: {reason}")
     for path in report.offline:
-        say(f"{path} is offline. Its pictures stay in the library.")
+        if path in report.vanished:
+            say(
+                f"{path} has lost {report.vanished[path]:,} files at once, or is another drive. "
+                "They count as offline. If they are gone, run `whyalike forget --vanished`."
+            )
+        else:
+            say(f"{path} is offline. Its pictures stay in the library.")
+    if report.passed_over:
+        say(report.describe_passed_over())
+    _mention_failures(report)
     print(report)
+
+
+def _mention_failures(report: IndexReport) -> None:
+    for path, reason in report.failed:
+        say(f"Failed on {path}: {reason}")
+    if report.failed:
+        say(f"They are not to blame, and are tried again next time. See {log_file('command')}.")

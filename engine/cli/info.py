@@ -26,6 +26,8 @@ def run(args: argparse.Namespace) -> None:
                 "videos": info.videos,
                 "views": [{"name": view.name, "bits": view.bits} for view in info.views],
                 "weights": weights,
+                "deep": info.deep._asdict() if info.deep else None,
+                "vanished": info.vanished,
                 "folders": [folder._asdict() for folder in info.folders],
                 "skipped": [skipped._asdict() for skipped in info.skipped],
             }
@@ -33,10 +35,12 @@ def run(args: argparse.Namespace) -> None:
         return
     lines = [f"{library.path}: {info.pictures:,} pictures, {info.videos:,} videos", "", "Views"]
     for view in info.views:
-        size = f"{view.bits:,} bits" if view.bits else f"{view.width:,} floats"
+        size = f"{view.bits:,} bits" if view.bits else f"{view.current.record.width:,} floats"
         lines.append(f"  {view.name}: {view.label}, {size}, weight {weights[view.name]:.0%}")
-    lines += ["", "Folders"]
+    deep = f"{info.deep.done:,} of {info.deep.total:,} files" if info.deep else "off"
+    lines += ["", f"Deep pass: {deep}", "", "Folders"]
     lines += [f"  {path}{'' if online else ' (offline)'}" for path, online in info.folders]
+    lines += [f"  Vanished from {path}: {count:,} files" for path, count in info.vanished.items()]
     if info.skipped:
         lines += ["", "Skipped", *(f"  {path}: {reason}" for path, reason in info.skipped)]
     print(*map(plain, lines), sep="\n")

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..encodings import DEFAULT_VIEWS
 from ..evaluation.results import Scores
+from ..lanes import DEEP_LANE, DEFAULT_LANES, check_lanes
 from ..library import Library
 from ..runtime.disk import cache_folder
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
-from ..search.fusion import check_views
 from . import options
 from .output import print_table, say
 
@@ -54,10 +53,11 @@ def working_library(
     Without --library each folder has one in the cache, so that a second run need not index. A view
     that an earlier run added to that one counts only when it is asked for again.
     """
-    with Library.open(args.library or _cached_library(folder)) as library:
-        usual = library.views if args.library else DEFAULT_VIEWS
+    is_deep = DEEP_LANE in dict(args.view)  # It changes Content too, so it has its own library.
+    with Library.open(args.library or _cached_library(folder, is_deep)) as library:
+        usual = library.views if args.library else DEFAULT_LANES
         views = list(dict.fromkeys([*usual, *(name for name, _ in args.view)]))
-        check_views(args.lanes or (), views)
+        check_lanes(args.lanes or (), views)
         for name, source in args.view:
             try:
                 library.add_view(name, source, progress)
@@ -69,9 +69,9 @@ def working_library(
         yield library, [view for view in views if view in (args.lanes or views)]
 
 
-def _cached_library(folder: str) -> Path:
+def _cached_library(folder: str, is_deep: bool) -> Path:
     digest = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
-    return cache_folder() / "evaluated" / f"{digest}.whyalike"
+    return cache_folder() / "evaluated" / f"{digest}{'-deep' * is_deep}.whyalike"
 
 
 def print_scores(lanes: Mapping[str, Scores]) -> None:

@@ -6,7 +6,7 @@ default views are always written; --library adds every view of that library.
 
 examples:
   whyalike models /media/stick/models
-  whyalike models /media/stick/models --view text
+  whyalike models /media/stick/models --deep
   WHYALIKE_MODELS=/media/stick/models whyalike index ~/Pictures
 """
 
@@ -25,19 +25,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also this built-in view, such as text; may be repeated",
     )
+    parser.add_argument("--deep", action="store_true", help="also the deep pass's, as --view text")
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..encodings import View
-    from ..encodings.supply import supply_models
+    from ..encodings.built_in import newest
+    from ..encodings.model_files import supply_models
+    from ..lanes import DEEP_LANE, DEFAULT_LANES
     from ..library import Library
 
-    views: list[View] = []
+    names = [*DEFAULT_LANES, *args.view, *[DEEP_LANE] * args.deep]
+    definitions = [newest(name) for name in names]
     if args.library is not None:
         with Library.open(args.library, create=False) as library:
-            views = list(library.views.values())
+            definitions += [one.definition for lane in library.views.values() for one in lane.own]
     with progress_bars() as progress:
-        licences = supply_models(args.folder.expanduser(), args.view, views, progress)
+        licences = supply_models(args.folder.expanduser(), definitions, progress)
     print_table(
         ["file", "MB", "licence"],
         [[path.name, round(path.stat().st_size / 1e6), terms] for path, terms in licences.items()],

@@ -12,10 +12,10 @@ import argparse
 import os
 from typing import Any
 
+from ..lanes import DEEP_LANE, Weights
 from ..library import Library
 from ..runtime.errors import UnreadableFile, WhyalikeError
 from ..runtime.text import plain
-from ..search.fusion import Weights
 from ..search.query import Example, Filter, Query
 from ..search.ranking import Hit, Ranking
 from . import options
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--region", type=options.region, metavar="X,Y,W,H", help="pixels of the upright FILE")
     add("--at", type=float, metavar="SECONDS", help="ask with one frame of a video FILE")
     add("--palette", metavar="COLOUR,...", help="up to five, such as '#b02020,white'")
-    add("--text", metavar="WORDS", help="needs the text view")
+    add("--text", metavar="WORDS", help="needs the deep pass")
     add("--for", **repeated, dest="for_view", type=options.pair, metavar="VIEW=FILE")
     add("--in", dest="folder", metavar="FOLDER", help="only hits in or below this folder")
     add("--not-in", dest="not_folder", metavar="FOLDER", help="no hits directly in this folder")
@@ -85,6 +85,9 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
         lanes = {name: [stack[0] for stack in lane] for name, lane in stacks.items()}
     else:
         lanes = read_lanes(ranking, args.weights, args.top)
+    seen = ranking.seen(DEEP_LANE) if args.text and DEEP_LANE in ranking.named else None
+    if seen and (seen.done < seen.total or not args.json):
+        say(f"Words have seen {seen.done:,} of {seen.total:,} files.")
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:
@@ -95,7 +98,8 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
         described = {name: [_describe(hit) for hit in hits] for name, hits in lanes.items()}
         weights = ranking.weights(args.weights)
         fused = described.pop("fused")
-        print_json({"query": file, "weights": weights, "fused": fused, "views": described})
+        answer = {"query": file, "weights": weights, "fused": fused, "views": described}
+        print_json(answer | ({"seen": seen._asdict()} if seen else {}))
     else:
         print_lanes(library, file, ranking, args.weights, lanes)
 
@@ -106,7 +110,12 @@ def read_lanes(ranking: Ranking, weights: Weights | None, top: int) -> Lanes:
 
 
 def _describe(hit: Hit) -> dict[str, object]:
-    optional = {"seconds": hit.seconds, "votes": hit.votes, "online": None if hit.online else False}
+    optional = {
+        "seconds": hit.seconds,
+        "votes": hit.votes,
+        "online": None if hit.online else False,
+        "estimated": hit.estimated or None,
+    }
     return {
         "path": hit.path,
         "distance": hit.distance,

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..lanes import rescale
 from ..runtime.arrays import Codes, Ids
 from ..runtime.disk import data_folder, write_atomically
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress, ignore_progress
-from ..search.fusion import rescale
 from .indexed import IndexedSet
 from .labels import Labelled
 from .protocols import Protocol
@@ -87,6 +87,8 @@ def learn_classes(
     labelled, codes = indexed.labelled, indexed.codes
     if CLASSIFYING_VIEW not in indexed.recipes:
         raise WhyalikeError(f"A table of classes needs the view {CLASSIFYING_VIEW}.")
+    names = (lane.current.name for lane in codes.lanes if lane.name == CLASSIFYING_VIEW)
+    encoding = next(names, CLASSIFYING_VIEW)
     large = large_classes(labelled)
     most_queries = max(_FEWEST_FILES, codes.files_within(_MOST_QUERY_ROWS))
     classes = []
@@ -94,7 +96,7 @@ def learn_classes(
         progress(Progress("Tuning each class", done, len(large), "classes"))
         members = np.flatnonzero(labelled.classes == number)[:most_queries]
         others = np.flatnonzero(labelled.classes != number)[: codes.files_within(_MOST_OTHER_ROWS)]
-        bits = np.unpackbits(codes.take(members, as_queries=True).codes[CLASSIFYING_VIEW], axis=1)
+        bits = np.unpackbits(codes.take(members, as_queries=True).codes[encoding], axis=1)
         classes.append(
             KnownClass(
                 name=labelled.class_names[number],

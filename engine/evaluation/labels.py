@@ -85,7 +85,7 @@ def list_folder(folder: StrPath) -> tuple[str, list[str]]:
     if not os.path.isdir(root):
         raise WhyalikeError(f"There is no folder {os.fspath(folder)}.")
     listings = walk(root, Exclusions(root, ()), (), ())
-    files = [os.fsdecode(listing.path + name) for listing in listings for name in listing.files]
+    files = [os.fsdecode(listing.path + name) for listing in listings for name in listing.media()]
     if not files:
         raise WhyalikeError(f"Found no pictures or videos in {os.fspath(folder)}.")
     return shown(root), files

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..lanes import Weights, rescale
 from ..runtime.errors import WhyalikeError
-from ..search.fusion import Weights, rescale
 from ..search.ranking import Hit
 
 _MARGIN = 0.02  # By how much a right result should be nearer than a wrong one.

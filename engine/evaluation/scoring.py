@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..lanes import Weights, check_lanes, rescale
 from ..runtime.arrays import Ids, Mask
 from ..runtime.progress import OnProgress, Progress, ignore_progress
-from ..search.fusion import Weights, check_views, rescale
 from . import metrics
 from .indexed import IndexedSet
 from .metrics import Values
@@ -25,7 +25,7 @@ def evaluate(
     """Score the fused lane, by the library's weights unless others are given, and each view."""
     labelled, views = indexed.labelled, list(indexed.weights)
     protocol = split_protocol(labelled) if split else own_protocol(labelled)
-    check_views(weights or (), views)
+    check_lanes(weights or (), views)
     weights = rescale(indexed.weights if weights is None else weights, views)
     scores = score(indexed, protocol, [weights, *({view: 1.0} for view in views)], progress)
     return Evaluation(

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..media.walk import is_media
+from ..media.file_types import by_name
 from ..runtime.errors import WhyalikeError
 from ..store.paths import spellings
 
@@ -91,7 +91,7 @@ def _find_header(table: Path) -> tuple[str, int, list[str]]:
         for line, cells in itertools.islice(rows, _HEADER_WITHIN_ROWS):
             if len(cells) > 1 and any(_heading(cell) in _PATH_HEADINGS for cell in cells):
                 found = delimiter, line, cells
-            elif found and any(is_media(cell.encode()) for cell in cells):
+            elif found and any(by_name(cell.encode()) == "media" for cell in cells):
                 break
         if found:
             return found

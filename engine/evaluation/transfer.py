@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..lanes import Weights
 from ..library import Library
 from ..runtime.arrays import Codes, Ids
 from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..search.distances import measure
-from ..search.fusion import Weights
 from ..search.query import Filter
 from .class_table import (
     CLASSIFYING_VIEW,
@@ -22,7 +22,7 @@ from .class_table import (
     prototypes,
     read_table,
 )
-from .indexed import have_views
+from .indexed import have_codes
 from .results import Suggestion
 
 SAMPLE_SIZE = 200
@@ -58,7 +58,7 @@ def known_classes(
     tables: list[Traversable] = [table] if table else [SHIPPED_TABLE]
     if table is None and own_table().exists():
         tables.insert(0, own_table())
-    recipes = {view: library.views[view].recipe for view in views}
+    recipes = {view: library.views[view].current.recipe for view in views}
     classes = [
         known
         for source in tables
@@ -77,10 +77,11 @@ def _suggest(
     library: Library, rows: Ids, classes: Sequence[KnownClass], weights: Weights
 ) -> Suggestion:
     snapshot = library.snapshot()
-    rows = rows[have_views(snapshot, rows, [CLASSIFYING_VIEW])]
+    encoding = library.views[CLASSIFYING_VIEW].current.name
+    rows = rows[have_codes(snapshot, rows, [encoding])]
     if not len(rows):
         raise WhyalikeError("There are no indexed pictures to suggest weights for.")
-    return classify(snapshot.codes(CLASSIFYING_VIEW, rows), classes, weights)
+    return classify(snapshot.codes(encoding, rows), classes, weights)
 
 
 def classify(sample: Codes, classes: Sequence[KnownClass], weights: Weights) -> Suggestion:

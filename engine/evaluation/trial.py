@@ -1,15 +1,16 @@
 """Ranks stored codes against stored codes, by the distances, sums and votes of a search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..lanes import Lane, Weights
 from ..runtime.arrays import Codes, Ids, Mask
 from ..search.distances import measure
-from ..search.fusion import Weights, fuse
+from ..search.fusion import fuse, lane_distances
 from ..search.voting import MOST_FRAMES, query_frames, vote
 from .labels import Labelled
 from .protocols import Protocol
@@ -21,8 +22,9 @@ _BATCH_PAIRS = 1 << 19  # Pairs of rows whose distances are in memory at once.
 class FileCodes:
     """The codes of some files: one row for a picture, and one for each frame of a video."""
 
-    codes: dict[str, Codes]  # By view.
+    codes: dict[str, Codes]  # By encoding.
     starts: Ids  # Each file's first row, and last the number of rows.
+    lanes: Sequence[Lane] = ()  # Those that read the codes. With none, each code is a lane.
 
     @property
     def row_count(self) -> int:
@@ -39,7 +41,7 @@ class FileCodes:
             rows = [frames[query_frames(len(frames))] for frames in rows]
         flat = np.concatenate(rows)
         codes = {view: codes[flat] for view, codes in self.codes.items()}
-        return FileCodes(codes, np.cumsum([0, *map(len, rows)]))
+        return FileCodes(codes, np.cumsum([0, *map(len, rows)]), self.lanes)
 
 
 class Trial:
@@ -57,9 +59,11 @@ class Trial:
         self._right = alike(labelled.classes) & self._eligible
         self._query_starts, self._file_starts = queries.starts, searched.starts[:-1]
         self._has_frames = (queries.row_count, searched.row_count) != self._right.shape
-        self._distances = {
-            view: measure(codes, queries.codes[view]) for view, codes in searched.codes.items()
+        measured = {
+            name: measure(codes, queries.codes[name]) for name, codes in searched.codes.items()
         }
+        mixed = {lane.name: lane_distances(lane, measured) for lane in searched.lanes}
+        self._distances = mixed or measured
 
     def first_is_right(self, weights: Weights) -> Mask:
         """The first column of `ranked`, without the sorting."""

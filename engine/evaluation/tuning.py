@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..lanes import Weights
 from ..library import Library
 from ..runtime.disk import StrPath
 from ..runtime.progress import OnProgress, ignore_progress
-from ..search.fusion import Weights
 from .genetic import Genes, evolve
 from .indexed import IndexedSet, index_set
 from .labels import label_folder

@@ -1,11 +1,11 @@
-"""The folders that a library follows: adding, forgetting, relocating, and which are offline."""
+"""The folders that a library follows: adding, forgetting and relocating them."""
 
 import glob
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..media.walk import Exclusions, is_present
+from ..media.walk import EXACT, Exclusions, is_present
 from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
 from ..store import paths
@@ -21,23 +21,11 @@ class Target(NamedTuple):
     start: bytes
 
 
-def offline_directories(catalogue: Catalogue) -> tuple[bytes, ...]:
-    """Folders, and mounts and links inside them, that hold files and cannot be reached now."""
-    attached = [
-        path
-        for path, kind in catalogue.attached().items()
-        if kind == "mount" or os.path.islink(os.path.dirname(path))
-    ]
-    return tuple(
-        path
-        for path in [*catalogue.folders(), *attached]
-        if not is_present(path) and (catalogue.has_files(path) or not os.path.isdir(path))
-    )
-
-
 def check_folders(catalogue: Catalogue | None, chosen: Sequence[StrPath]) -> None:
     """A folder that is missing is a mistake, unless the library knows it: then it is offline."""
     for folder in chosen:
+        if not isinstance(folder, str | os.PathLike):
+            raise WhyalikeError(f"A folder is given as a path, not as {folder!r}.")
         key = paths.directory_key(folder)
         if os.path.isfile(paths.shown(key)):
             raise WhyalikeError(f"{folder} is a file: give the folder that holds it.")
@@ -52,9 +40,12 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     """Follow the chosen folders from now on, and say what to walk. None chosen means all."""
     before = writer.catalogue.folders()
     folders = dict(before)
-    offline = offline_directories(writer.catalogue)
+    offline = writer.catalogue.offline_directories()
     starts = sorted({paths.directory_key(folder) for folder in chosen} or folders)
     for start in starts:
+        for root in filter(start.startswith, folders):  # It may have been forgotten before.
+            undone = _exclusions_of(root, start)
+            folders[root] = [one for one in folders[root] if one not in undone]
         root = _owner(folders, start) or start
         # Globs belong to the folder that they were given with, besides those that held there.
         folders[start if exclude else root] = [*dict.fromkeys([*folders.get(root, []), *exclude])]
@@ -79,6 +70,12 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     )
 
 
+def _exclusions_of(root: bytes, directory: bytes) -> tuple[str, str]:
+    """What leaves out just this directory: as it is written now, and as format 1 wrote it."""
+    relative = os.fsdecode(directory[len(root) :])
+    return EXACT + relative.rstrip(os.sep), glob.escape(os.sep + relative)
+
+
 def _owner(folders: dict[bytes, list[str]], directory: bytes) -> bytes | None:
     """The innermost folder around `directory`, if its walk comes there."""
     root = max((root for root in folders if directory.startswith(root)), key=len, default=None)
@@ -98,11 +95,23 @@ def forget_folder(writer: Writer, folder: StrPath) -> None:
     key = _known_key(writer.catalogue, folder)
     folders = {p: globs for p, globs in writer.catalogue.folders().items() if not p.startswith(key)}
     if outer := _owner(folders, key):  # Or the next walk would bring it back.
-        folders[outer].append(glob.escape(os.sep + os.fsdecode(key[len(outer) :])))
+        folders[outer].append(_exclusions_of(outer, key)[0])
     with writer.transaction():
         writer.set_folders(folders)
         writer.remove_subtree(key)
     purge_removed(writer, always=True)
+
+
+def forget_vanished(writer: Writer, folder: StrPath | None) -> int:
+    """Take out the files that vanished, below one folder or all. Returns their number."""
+    catalogue = writer.catalogue
+    keys = catalogue.folders() if folder is None else [_known_key(catalogue, folder)]
+    files = sorted({file for key in keys for file in catalogue.vanished(key).tolist()})
+    if files:
+        with writer.transaction():
+            writer.remove(files)
+        purge_removed(writer)
+    return len(files)
 
 
 def relocate_folder(writer: Writer, old: StrPath, new: StrPath) -> None:

@@ -1,19 +1,53 @@
-"""What a worker does with one file: decode it once, for every view and the thumbnail."""
+"""Reading many files at once. Each is decoded once, for all its encodings and its thumbnail."""
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encodings import Encoder, View, load_view
+from ..encodings.encoding import Encoding, close_runners, runner
 from ..media.file_types import Facts, is_video
-from ..runtime.arrays import Codes, Pixels
-from ..runtime.workers import send
-from .fingerprint import fingerprint
+from ..media.fingerprint import fingerprint
+from ..runtime.arrays import Pixels
+from ..runtime.errors import Cancelled, OurFault, UnreadableFile, WhyalikeError
+from ..runtime.pool import Pool
+from ..runtime.workers import WorkerDied, WorkerProcess, send
+from ..store.records import NO_STAMP, Record, Stamp
+
+_GPU_BATCH = 128
+
+
+class ReadTask(NamedTuple):
+    path: bytes
+    stamp: Stamp
+    encodings: tuple[Encoding, ...]
+    file: int | None  # The indexed file at this path.
+    wants_thumbnail: bool = True
+
+
+@dataclass
+class Reading:
+    """What came of a task. A problem that may pass without the file changing has `NO_STAMP`."""
+
+    task: ReadTask
+    record: Record
+    faults: list[WhyalikeError] = field(default_factory=list)  # Ours, and not the file's.
+    failed: set[str] = field(default_factory=set)  # Encodings that lack a code for some row.
+
+    def add(self, row: "Row") -> None:
+        self.faults += [fault for name, fault in row.faults.items() if name not in self.failed]
+        self.failed.update(row.faults)
+        if row.thumbnail:
+            self.record.thumbnails.append(row.thumbnail)
+        if row.seconds is not None:
+            self.record.seconds.append(row.seconds)
+        for name, code in row.arrays.items():
+            self.record.codes.setdefault(name, []).append(code)
+        for name in self.failed:
+            self.record.codes.pop(name, None)
 
 
 class Row(NamedTuple):
@@ -21,53 +55,145 @@ class Row(NamedTuple):
 
     seconds: float | None
     thumbnail: bytes
-    arrays: Mapping[str, NDArray[Any]]  # By view: its code, or its input where a GPU encodes.
+    arrays: dict[str, NDArray[Any]]  # By encoding: its code, or its input where a GPU encodes.
+    faults: dict[str, WhyalikeError]
 
 
-cached_view = cache(load_view)
+_Step = tuple[Reading, Row | None]  # One more row, or with None the end.
 
 
-@cache
-def cached_encoder(folder: Path) -> Encoder:
-    return Encoder([cached_view(folder)])
+def read_files(
+    pool: Pool, tasks: Iterable[ReadTask], gpu: str | None, ahead: int
+) -> Iterator[Reading | None]:
+    """Each reading once it is whole, and None several times a second while none is."""
+    loaded: set[tuple[WorkerProcess, Encoding]] = set()
+
+    def read(worker: WorkerProcess, task: ReadTask, emit: Callable[[_Step], None]) -> None:
+        for encoding in task.encodings:
+            if not gpu and (worker, encoding) not in loaded:
+                _load(worker, encoding)
+                loaded.add((worker, encoding))
+        emit((_read(worker, task, not gpu, emit), None))
+
+    steps = pool.stream(read, tasks, ahead)
+    for step in _encode_in_batches(steps, gpu) if gpu else steps:
+        if step and step[1]:
+            step[0].add(step[1])
+        yield step[0] if step and not step[1] else None
 
 
-def encode(pixels: Pixels, views: Sequence[View]) -> dict[str, Codes]:
-    """One code for each view, on this CPU."""
-    codes = {}
-    for view in views:
-        features = cached_encoder(view.folder).features(view.name, view.prepare(pixels)[None])
-        codes[view.name] = view.code(features)[0]
-    return codes
+def _load(worker: WorkerProcess, encoding: Encoding) -> None:
+    """First, so that a fault of the installation ends the run and is not blamed on a file."""
+    try:
+        worker.call(load_network, encoding)
+    except WorkerDied:
+        raise WhyalikeError("A worker process died while loading the networks.") from None
 
 
-def load_networks(view_folders: Sequence[Path], encodes: bool) -> None:
-    """Run first, so that a fault of the views or the installation is not blamed on a file."""
-    _row(None, np.zeros((8, 8, 3), np.uint8), view_folders, encodes)
+def _read(
+    worker: WorkerProcess,
+    task: ReadTask,
+    encodes: bool,
+    emit: Callable[[_Step], None],
+    second_try: bool = False,
+) -> Reading:
+    reading = Reading(task, Record(task.path, task.stamp))
+    record = reading.record
+
+    def on_message(message: Row | bytes | None) -> None:
+        if isinstance(message, bytes):
+            record.fingerprint = message
+        elif message:
+            emit((reading, message))
+
+    try:
+        record.facts = worker.call(read_file, task, encodes, on_message=on_message)
+        return reading
+    except Cancelled:
+        raise
+    except WorkerDied as death:
+        # Until the fingerprint is there, only the drive was at work, and a share may stall.
+        is_stalled = death.hung and record.fingerprint is None
+        if not (second_try or is_stalled):
+            return _read(worker, task, encodes, emit, second_try=True)
+        problem = "its drive did not answer" if is_stalled else str(death)
+        lasts = not (is_stalled or death.by_the_system)
+    except UnreadableFile as error:
+        problem, lasts = str(error), True
+    except WhyalikeError as error:
+        return Reading(task, Record(task.path, task.stamp), faults=[error])
+    except OSError as error:  # Such as a permission: it may pass without the file changing.
+        broken_link = isinstance(error, FileNotFoundError) and os.path.islink(task.path)
+        problem, lasts = (
+            "a link to a missing file" if broken_link else error.strerror or "error",
+            False,
+        )
+    return Reading(task, Record(task.path, task.stamp if lasts else NO_STAMP, problem))
 
 
-def read_file(path: bytes, view_folders: Sequence[Path], encodes: bool) -> tuple[bytes, Facts]:
-    """Sends each Row as it is made, and returns the file's fingerprint and facts."""
-    name = os.fsdecode(path)
-    content = fingerprint(path)  # First: were the file rewritten meanwhile, the next run can tell.
+def _encode_in_batches(steps: Iterable[_Step | None], gpu: str) -> Iterator[_Step | None]:
+    """The same steps in the same order, with codes in place of inputs."""
+    held: list[_Step] = []
+    try:
+        for step in steps:
+            held += [step] if step else []
+            if step is None or len(held) >= 2 * _GPU_BATCH:  # A picture takes two steps.
+                yield from _encode(held, gpu)
+                held = []
+            yield None
+        yield from _encode(held, gpu)
+    finally:
+        close_runners()
+
+
+def _encode(steps: Sequence[_Step], gpu: str) -> Sequence[_Step]:
+    for encoding in {one for reading, _ in steps for one in reading.task.encodings}:
+        name = encoding.name
+        if rows := [row for _, row in steps if row and name in row.arrays]:
+            try:
+                codes = encoding.encode(np.stack([row.arrays.pop(name) for row in rows]), gpu)
+                for row, code in zip(rows, codes, strict=True):
+                    row.arrays[name] = code
+            except FloatingPointError as error:
+                for row in rows:
+                    row.faults[name] = OurFault.of(error)
+    return steps
+
+
+# What follows runs in a worker.
+
+
+def load_network(encoding: Encoding) -> None:
+    runner(encoding.definition.network)
+
+
+def read_file(task: ReadTask, encodes: bool) -> Facts:
+    """Sends the file's fingerprint, and then each Row as it is made."""
+    name = os.fsdecode(task.path)
+    # First: were the file rewritten meanwhile, the next run can tell.
+    send(fingerprint(task.path, heartbeat=send))
     if is_video(name):
         from ..media.video import probe_video, sample_frames
 
-        facts = probe_video(name)
         for frame in sample_frames(name, heartbeat=send):
-            send(_row(frame.seconds, frame.pixels, view_folders, encodes))
-    else:
-        from ..media.picture import decode_picture
+            send(_row(task, frame.seconds, frame.pixels, encodes))
+        return probe_video(name)
+    from ..media.picture import decode_picture
 
-        picture = decode_picture(name)
-        facts = picture.facts
-        send(_row(None, picture.pixels, view_folders, encodes))
-    return content, facts
+    picture = decode_picture(name)
+    send(_row(task, None, picture.pixels, encodes))
+    return picture.facts
 
 
-def _row(seconds: float | None, pixels: Pixels, folders: Sequence[Path], encodes: bool) -> Row:
+def _row(task: ReadTask, seconds: float | None, pixels: Pixels, encodes: bool) -> Row:
     from ..media.thumbnail import encode_thumbnail
 
-    views = [cached_view(folder) for folder in folders]
-    arrays = encode(pixels, views) if encodes else {v.name: v.prepare(pixels) for v in views}
-    return Row(seconds, encode_thumbnail(pixels), arrays)
+    row = Row(seconds, encode_thumbnail(pixels) if task.wants_thumbnail else b"", {}, {})
+    for encoding in task.encodings:
+        try:
+            prepared = encoding.prepare(pixels)
+            row.arrays[encoding.name] = encoding.encode(prepared[None])[0] if encodes else prepared
+        except Exception as error:  # One encoding's failure does not stop the others.
+            is_explained = isinstance(error, WhyalikeError)
+            row.faults[encoding.name] = error if is_explained else OurFault.of(error)  # type: ignore[assignment]
+    return row

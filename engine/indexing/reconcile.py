@@ -1,131 +1,124 @@
-"""Settling a survey's differences that need no decoding: moves, touched files and deletions."""
+"""Settling a survey's differences that need no decoding: moves, touched files and losses."""
 
 import os
-import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from ..media.fingerprint import SHORT_BYTES, fingerprint, is_sampled
+from ..media.volumes import Volume, volume_of
 from ..runtime.errors import UnreadableFile
-from ..runtime.progress import OnProgress, Progress
+from ..runtime.progress import Progress
 from ..store import paths
-from ..store.catalogue import FILES
-from ..store.records import Stamp
+from ..store.changes import Changes, Entry, FreshFile, Loss
 from ..store.writer import Writer
-from .fingerprint import fingerprint
-from .report import IndexReport
+from .run import Run
 from .survey import Survey
 
-_CANDIDATES = f"""
-CREATE TEMP TABLE candidates AS
-    SELECT files.id, CAST(path || name AS BLOB) AS path, size, modified, changed, inode, fingerprint
-    FROM stale CROSS JOIN {FILES} WHERE files.id = stale.id AND fingerprint IS NOT NULL;
-CREATE UNIQUE INDEX candidates_by_id ON candidates (id);
-CREATE INDEX candidates_by_content ON candidates (size, fingerprint, path);
-CREATE INDEX candidates_by_inode ON candidates (inode);
-"""
+_FEWEST_VANISHED = 4  # Deleting two photos of three is no accident, unless the drive has changed.
 
 
-def reconcile(writer: Writer, survey: Survey, report: IndexReport, progress: OnProgress) -> None:
-    """Afterwards `fresh` holds only the files that have to be read."""
-    sql = writer.sql
-    sql.executescript(_CANDIDATES)
-    _add_renamed_from_outside(sql)
-    _find_twins(sql, progress)
-    twins = sql.execute("SELECT count(*), total(twin IS known) FROM fresh WHERE twin").fetchone()
-    report.moved = twins[0] - int(twins[1])
-    report.unchanged = survey.unchanged + int(twins[1])
+def reconcile(
+    run: Run, writer: Writer, changes: Changes, survey: Survey, starts: tuple[bytes, ...]
+) -> None:
+    catalogue = writer.catalogue
+    has_twins = _find_twins(run, changes)
+    folders, before = catalogue.folders(), catalogue.volumes()
+    attached = [*catalogue.attached(), *(p for p, (kind, _) in survey.descriptions.items() if kind)]
+    offline = catalogue.offline_directories()
+    volumes = {
+        path: volume
+        for path in (*folders, *attached)
+        if any(path.startswith(start) or start.startswith(path) for start in starts)
+        and not path.startswith(offline)
+        and (volume := volume_of(path))
+    }
+    losses = changes.losses()
+    vanished = _vanished(changes, losses, before, volumes)
     # An edited file keeps its old codes until the new ones are there.
-    gone = sql.execute(
-        f"""SELECT files.id, fingerprint IS NOT NULL FROM stale CROSS JOIN {FILES}
-        WHERE files.id = stale.id AND files.id NOT IN (SELECT twin FROM fresh WHERE twin)
-        AND NOT (replaced AND (SELECT twin IS NULL FROM fresh
-            WHERE fresh.path = CAST(directories.path || name AS BLOB)))"""
-    ).fetchall()
-    report.removed = sum(indexed for _, indexed in gone)
-    if gone or twins[0] or survey.gone_directories or survey.redescribed:
-        folders = writer.catalogue.folders()
+    gone = [loss for loss in losses if not (loss.awaits_reading or loss in vanished)]
+    run.report.removed = sum(loss.is_indexed for loss in gone)
+    if gone or vanished or has_twins or survey.gone_directories or survey.descriptions:
         with writer.transaction():
-            writer.remove([id for id, _ in gone])
-            _move_twins(writer)
-            _drop_renamed_folders(writer, folders)
-            _update_directories(writer, survey)
+            writer.set_sidecars(dict.fromkeys(survey.to_date))
+            writer.remove([loss.id for loss in gone])
+            changes.shelve(vanished)
+            changes.move_twins()
+            # A folder that was renamed whole has handed over all its files.
+            writer.set_folders(
+                {
+                    p: globs
+                    for p, globs in folders.items()
+                    if os.path.isdir(p) or changes.holds_files(p)
+                }
+            )
+            changes.describe_directories(survey.gone_directories, survey.descriptions)
+    with writer.unseen_transaction():
+        writer.set_sidecars(dict.fromkeys(survey.to_date))
+        # A walk of one part has not shown what became of the rest, so the old volume stays.
+        walked = {path: one for path, one in volumes.items() if path.startswith(starts)}
+        writer.set_volumes({path: one for path, one in walked.items() if one != before.get(path)})
+        for directory, files in survey.other_files.items():
+            changes.set_other_files(directory, files)
 
 
-def _add_renamed_from_outside(sql: sqlite3.Connection) -> None:
-    """A file renamed from a folder that was not walked, or is gone, still has its inode."""
-    found = sql.execute(
-        f"""SELECT files.id, CAST(directories.path || name AS BLOB), files.size, files.modified,
-            files.changed, files.inode, fingerprint
-        FROM fresh CROSS JOIN {FILES} WHERE files.inode = fresh.inode AND files.size = fresh.size
-        AND fresh.inode AND fingerprint IS NOT NULL AND files.id NOT IN (SELECT id FROM stale)"""
-    )
-    missing = (file for file in found if not os.path.lexists(file[1]))
-    with sql:
-        sql.execute("BEGIN")
-        sql.executemany("REPLACE INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?)", missing)
+def _vanished(
+    changes: Changes,
+    losses: Sequence[Loss],
+    before: Mapping[bytes, Volume],
+    volumes: Mapping[bytes, Volume],
+) -> set[Loss]:
+    """The losses that look like an accident, or like another drive in the same place."""
+    by_folder = defaultdict(list)
+    for loss in losses:
+        # One that is still there has been excluded by the user.
+        if loss.is_indexed and (loss.is_replaced or not os.path.lexists(loss.path)):
+            around = (path for path in volumes if loss.path.startswith(path))
+            by_folder[max(around, key=len, default=b"")].append(loss)
+    vanished: set[Loss] = set()
+    for folder, lost in by_folder.items():
+        if not folder:
+            continue
+        now = volumes[folder]
+        then = before.get(folder, now)
+        if then.root == now.root and then.id == now.id:  # So a replaced file was edited.
+            lost = [loss for loss in lost if not loss.is_replaced]
+        held = changes.count_present(folder)
+        is_most = len(lost) > held / 2 and len(lost) >= min(_FEWEST_VANISHED, max(held, 2))
+        if is_most or then.id != now.id:
+            vanished.update(lost)
+    return vanished
 
 
-def _find_twins(sql: sqlite3.Connection, progress: OnProgress) -> None:
-    """Files at known paths choose first, so that among copies each keeps its own entry."""
-    sql.execute(
-        """CREATE TEMP TABLE suspects AS SELECT path, size, modified, changed, inode FROM fresh
-        WHERE size IN (SELECT size FROM candidates) ORDER BY known IS NULL"""
-    )
-    (total,) = sql.execute("SELECT count(*) FROM suspects").fetchone()
-    for done, (path, *stamp) in enumerate(sql.execute("SELECT * FROM suspects")):
-        progress(Progress("Recognising moved files", done, total))
-        if twin := _twin(sql, path, Stamp(*stamp)):
-            sql.execute("UPDATE fresh SET twin = ? WHERE path = ?", (twin, path))
-            sql.execute("DELETE FROM candidates WHERE id = ?", (twin,))
-
-
-def _twin(sql: sqlite3.Connection, path: bytes, stamp: Stamp) -> int | None:
-    # When a directory is renamed its files' stamps stay whole, and none needs reading.
-    same_stamp = "size = ? AND modified = ? AND changed = ? AND inode = ? AND inode"
-    query = f"SELECT id FROM candidates INDEXED BY candidates_by_inode WHERE {same_stamp}"
-    row = sql.execute(query, stamp).fetchone()
-    if row is None:
+def _find_twins(run: Run, changes: Changes) -> bool:
+    """Pair fresh files with the entries that have their content. True if there are any."""
+    changes.gather_candidates()
+    # A file renamed from a folder that was not walked, or is gone, still has its inode.
+    elsewhere = changes.entries_with_fresh_inodes()
+    changes.add_candidates(entry for entry in elsewhere if not os.path.lexists(entry.path))
+    total, suspects = changes.suspects()
+    found = False
+    for done, file in enumerate(suspects):
+        progress = Progress("Recognising moved files", done, total)
+        run.progress(progress)
+        # When a directory is renamed its files' stamps stay whole, and none needs reading.
+        twin = changes.candidate_by_stamp(file.stamp)
         with suppress(OSError, UnreadableFile):
-            content = (stamp.size, fingerprint(path))
-            query = "SELECT id FROM candidates WHERE size = ? AND fingerprint = ?"
-            row = sql.execute(f"{query} AND path = ?", (*content, path)).fetchone()
-            row = row or sql.execute(query, content).fetchone()
-    return int(row[0]) if row else None
+            if twin is None:
+                content = fingerprint(file.path, lambda now=progress: run.progress(now))  # type: ignore[misc]
+                twin = changes.candidate_by_content(file, content)
+                twin = None if twin and _may_differ_unseen(twin, file) else twin
+        if twin:
+            changes.pair(file, twin)
+            found, stayed = True, paths.unshelved(twin.path) == file.path
+            run.report.unchanged += stayed
+            run.report.moved += not stayed
+    return found
 
 
-def _move_twins(writer: Writer) -> None:
-    sql = writer.sql
-    # All leave their places before any takes a new one, as two files may have swapped names.
-    sql.execute("UPDATE files SET directory = NULL WHERE id IN (SELECT twin FROM fresh)")
-    query = "SELECT twin, path, size, modified, changed, inode FROM fresh WHERE twin"
-    for twin, path, *stamp in sql.execute(query):
-        directory, name = paths.split(path)
-        sql.execute(
-            """UPDATE files SET directory = ?, name = ?, size = ?, modified = ?, changed = ?,
-            inode = ?, problem = NULL WHERE id = ?""",
-            (writer.directory_id(directory), name, *stamp, twin),
-        )
-    sql.execute("UPDATE fresh SET known = NULL WHERE known IN (SELECT twin FROM fresh)")
-    sql.execute("DELETE FROM fresh WHERE twin")
-
-
-def _drop_renamed_folders(writer: Writer, folders: dict[bytes, list[str]]) -> None:
-    """A folder that was renamed whole has handed over all its files."""
-    sql = writer.sql
-    holds = f"SELECT 1 FROM {FILES} WHERE directories.path >= ? AND directories.path < ?"
-    for root in list(folders):
-        if not os.path.isdir(root) and not sql.execute(holds, paths.subtree(root)).fetchone():
-            del folders[root]
-    writer.set_folders(folders)
-
-
-def _update_directories(writer: Writer, survey: Survey) -> None:
-    writer.sql.executemany(
-        """DELETE FROM directories WHERE id = ?
-        AND NOT EXISTS (SELECT 1 FROM files WHERE directory = directories.id)""",
-        [(id,) for id in survey.gone_directories],
-    )
-    for path, description in survey.redescribed.items():
-        writer.sql.execute(
-            "UPDATE directories SET attached = ?, problem = ? WHERE id = ?",
-            (*description, writer.directory_id(path)),
-        )
+def _may_differ_unseen(entry: Entry, file: FreshFile) -> bool:
+    """Whether a file was written in place, as a download is, and only samples of it are known."""
+    is_written = entry.path == file.path or entry.stamp.modified != file.stamp.modified
+    is_in_place = entry.stamp.inode == file.stamp.inode and is_written
+    has_samples_only = len(entry.fingerprint) == SHORT_BYTES
+    return is_in_place and has_samples_only and is_sampled(file.path, file.stamp.size)

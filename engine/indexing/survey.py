@@ -1,54 +1,36 @@
-"""Comparing folders on disk with the catalogue, one directory at a time.
+"""Comparing folders on disk with the catalogue, one directory at a time."""
 
-The differences go into two temporary tables, so memory does not grow with the folder:
-`fresh`, files on disk that are new or changed, and `stale`, entries that are gone or changed.
-"""
-
+import hashlib
 import os
-from typing import NamedTuple
+from contextlib import suppress
 
-from ..media.walk import Exclusions, Listing, is_deleted, is_present, walk
-from ..runtime.progress import OnProgress, Progress
+from ..media.file_types import by_name, holds_media
+from ..media.walk import Exclusions, Listing, extension, is_deleted, is_present, walk
+from ..runtime.progress import Progress
 from ..store import paths
+from ..store.changes import Changes, Directory, FreshFile
 from ..store.records import NO_STAMP, Stamp
-from ..store.writer import Writer
+from .dating import SidecarNames
 from .folders import Target
-
-_TABLES = """
-CREATE TEMP TABLE fresh (
-    path BLOB PRIMARY KEY, size, modified, changed, inode,
-    known INTEGER,  -- The indexed file that was at this path.
-    twin INTEGER    -- The indexed file that turns out to have this content.
-);
-CREATE TEMP TABLE stale (id INTEGER PRIMARY KEY, replaced INTEGER);
-"""
-
-
-class _Directory(NamedTuple):
-    id: int
-    attached: str | None
-    problem: str | None
+from .run import Run
 
 
 class Survey:
-    def __init__(self, writer: Writer, offline: tuple[bytes, ...], retry: bool) -> None:
-        self.unchanged = 0
+    def __init__(self, changes: Changes, run: Run, retry: bool) -> None:
         self.gone_directories: list[int] = []
-        self.redescribed: dict[bytes, tuple[str | None, str | None]] = {}  # Attached, problem.
-        self._sql = writer.sql
-        self._library = paths.directory_key(writer.library)
-        self._offline = offline
-        self._retry = retry
-        self._roots = {r: Exclusions(r, globs) for r, globs in writer.catalogue.folders().items()}
-        self._sql.executescript(_TABLES)
+        self.descriptions: dict[bytes, tuple[str | None, str | None]] = {}  # Attached, problem.
+        self.other_files: dict[bytes, set[tuple[bytes, int, float]]] = {}  # Where they changed.
+        self.to_date: dict[bytes, SidecarNames] = {}
+        self._changes, self._run, self._report, self._retry = changes, run, run.report, retry
+        self._library = paths.directory_key(run.catalogue.library)
+        self._offline = run.catalogue.offline_directories()
+        self._roots = {r: Exclusions(r, globs) for r, globs in run.catalogue.folders().items()}
 
-    def look_at(self, target: Target, progress: OnProgress) -> None:
+    def look_at(self, target: Target) -> None:
         root, start = target
         if start.startswith(self._offline):
             return
-        query = "SELECT path, id, attached, problem FROM directories WHERE path >= ? AND path < ?"
-        rows = self._sql.execute(query, paths.subtree(start))
-        known = {path: _Directory(*rest) for path, *rest in rows}
+        known = self._changes.directories(start)
         inner = [other for other in self._roots if other != root and other.startswith(root)]
         elsewhere = {*inner, *self._offline, self._library}
         unseen = list(elsewhere)  # What is below these is neither found nor missed.
@@ -62,37 +44,35 @@ class Survey:
             else:
                 self._compare(listing, directory)
             found += len(listing.files)
-            progress(Progress(task, found))
+            self._run.progress(Progress(task, found))
         below_unseen = tuple(path for path in unseen if path.startswith(start))
         for path, directory in known.items():
             if not path.startswith(below_unseen):
                 self._compare(Listing(path), directory)
                 self.gone_directories.append(directory.id)
-        if was_present and not is_present(start):  # Unplugged meanwhile: miss nothing.
-            self._sql.execute("DELETE FROM stale WHERE NOT replaced")
+        if was_present and not is_present(start):
+            self._changes.miss_nothing()  # The drive went away during the walk.
 
-    def _describe(self, listing: Listing, directory: _Directory | None, is_start: bool) -> None:
+    def _describe(self, listing: Listing, directory: Directory | None, is_start: bool) -> None:
         before = (directory.attached, directory.problem) if directory else (None, None)
         now = (before[0] if is_start or listing.problem else listing.attached, listing.problem)
         if now != before:
-            self.redescribed[listing.path] = now
+            self.descriptions[listing.path] = now
 
-    def _compare(self, listing: Listing, directory: _Directory | None) -> None:
-        files = dict(listing.files)
+    def _compare(self, listing: Listing, directory: Directory | None) -> None:
+        files, unchanged = dict(listing.files), 0
         fresh, stale = [], []
-        query = """SELECT name, size, modified, changed, id, width IS NOT NULL, problem
-            FROM files WHERE directory = ?"""
-        entries = self._sql.execute(query, (directory.id,)).fetchall() if directory else []
+        entries = self._changes.files_in(directory) if directory else []
         for name, size, modified, changed, id, indexed, problem in entries:
             if name not in files:
                 if name in listing.in_cloud:
-                    self.unchanged += indexed
+                    unchanged += indexed
                 else:
                     stale.append((id, False))
                 continue
             status = files.pop(name)
             if status is None:
-                same = indexed and not is_deleted(listing.path + name)
+                same = bool(indexed) and not is_deleted(listing.path + name)
             else:
                 same = (
                     status.st_ctime == changed
@@ -100,16 +80,46 @@ class Survey:
                     and status.st_size == size
                 )
             if same and not (problem and self._retry):
-                self.unchanged += indexed
+                unchanged += indexed
             else:
                 stale.append((id, True))
-                fresh.append((listing.path + name, *_stamp(status), id if indexed else None))
-        fresh += [(listing.path + name, *_stamp(status), None) for name, status in files.items()]
-        if fresh or stale:
-            with self._sql:
-                self._sql.execute("BEGIN")
-                self._sql.executemany("REPLACE INTO fresh VALUES (?, ?, ?, ?, ?, ?, NULL)", fresh)
-                self._sql.executemany("REPLACE INTO stale VALUES (?, ?)", stale)
+                fresh.append(
+                    FreshFile(listing.path + name, _stamp(status), id if indexed else None)
+                )
+        others = self._other_files(listing.path, files)
+        new = files.keys() - others
+        fresh += [FreshFile(listing.path + name, _stamp(files[name]), None) for name in new]
+        self._changes.note(fresh, stale)
+        self._report.unchanged += unchanged
+        for name in (*listing.others, *others):
+            self._report.passed_over[extension(name)] += 1
+        if fresh or entries:
+            digest = hashlib.sha256(ascii(sorted(listing.sidecars.items())).encode()).hexdigest()[
+                :16
+            ]
+            if fresh or (directory and directory.sidecars != digest):
+                self.to_date[listing.path] = SidecarNames(list(listing.sidecars), digest)
+
+    def _other_files(self, directory: bytes, new: dict[bytes, os.stat_result | None]) -> set[bytes]:
+        """Those of the new files that are no media, though their names left that open.
+
+        The answer is remembered, so that a rescan opens none of them.
+        """
+        doubtful = {name: status for name, status in new.items() if by_name(name) == "unknown"}
+        if not doubtful:
+            return set()
+        before, now, media = self._changes.other_files(directory), set(), set()
+        for name, status in doubtful.items():
+            with suppress(OSError):
+                if status:
+                    version = name, status.st_size, status.st_mtime
+                    if version not in before and holds_media(os.fsdecode(directory + name)):
+                        media.add(name)
+                    else:
+                        now.add(version)
+        if now != before:
+            self.other_files[directory] = now
+        return doubtful.keys() - media
 
 
 def _stamp(status: os.stat_result | None) -> Stamp:

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -110,9 +111,11 @@ def _plain_reasons(name: str) -> Iterator[None]:
         raise
     except Image.DecompressionBombError as error:
         raise UnreadableFile(f"too large: over {MAX_PIXELS // 10**6} million pixels") from error
-    except MemoryError as error:
-        raise UnreadableFile(f"not enough memory to decode this {name} file") from error
+    except MemoryError as error:  # Like other trouble of the system's, it may pass.
+        raise OSError(errno.ENOMEM, f"not enough memory to decode this {name} file") from error
     except Exception as error:  # Damaged data makes decoders raise nearly anything.
+        if _is_a_mistake_of_ours(error):
+            raise
         # A damaged offset makes `seek` fail too, but only in these ways.
         if (
             type(error).__module__ == "builtins"
@@ -123,6 +126,13 @@ def _plain_reasons(name: str) -> Iterator[None]:
         raise UnreadableFile(
             f"the {name} file is damaged, cut off or of an unsupported kind ({_words(error)})"
         ) from error
+
+
+def _is_a_mistake_of_ours(error: Exception) -> bool:
+    """No data, however damaged, should make our own code misuse a name or a type."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    is_in_our_code = frame.f_globals.get("__name__", "").startswith("whyalike.")
+    return is_in_our_code and isinstance(error, NameError | AttributeError | TypeError)
 
 
 def _words(error: Exception) -> str:

@@ -5,17 +5,23 @@ import os
 import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from .file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from .file_types import by_name, holds_media
 
-_SUFFIXES = tuple(suffix.encode() for suffix in PICTURE_SUFFIXES | VIDEO_SUFFIXES)
 _CLUTTER = re.compile(
     rb"\..*|@eaDir|@Recycle|@Recently-Snapshot|#recycle|#snapshot|\$RECYCLE\.BIN|RECYCLER|Trash"
     rb"|Network Trash Folder|System Volume Information|lost\+found|__MACOSX"
     rb"|.*\.(lrdata|lrcat-data|whyalike)",
     re.IGNORECASE | re.DOTALL,
 )
+# Beside its originals, Apple's library holds previews of each.
+_PHOTOS_LIBRARY = re.compile(
+    rb".*\.(photoslibrary|photolibrary|aplibrary)[/\\]", re.IGNORECASE | re.DOTALL
+)
+_ORIGINALS = (b"originals", b"masters")
+EXACT = "\0"  # Begins an exclusion that is one sub-folder's very path. No glob can hold it.
 _LINKED = -1
 _WINDOWS_HIDDEN = 0x2
 _WINDOWS_IN_CLOUD = 0x1000 | 0x40000 | 0x400000  # Offline, recall on open, recall on access.
@@ -29,10 +35,20 @@ class Listing:
     """One directory, as it is now."""
 
     path: bytes  # Ends in a separator.
-    files: dict[bytes, os.stat_result | None] = field(default_factory=dict)  # None: stat failed.
+    # Those that are media by their names, or may be. None: stat failed.
+    files: dict[bytes, os.stat_result | None] = field(default_factory=dict)
+    others: list[bytes] = field(default_factory=list)
+    sidecars: dict[bytes, tuple[int, int]] = field(default_factory=dict)  # Size and time of each.
     in_cloud: set[bytes] = field(default_factory=set)  # Reading one would download it.
     attached: str | None = None  # "mount" or "link", where it lies outside its parent.
     problem: str | None = None
+
+    def media(self) -> Iterator[bytes]:
+        """The names of its pictures and videos. Those with odd names are opened to tell."""
+        for name in self.files:
+            with suppress(OSError):
+                if by_name(name) == "media" or holds_media(os.fsdecode(self.path + name)):
+                    yield name
 
 
 class Exclusions:
@@ -43,6 +59,8 @@ class Exclusions:
 
     def __init__(self, root: bytes, globs: Sequence[str]) -> None:
         self._root = root
+        self._exact = {root + os.fsencode(glob[1:]) for glob in globs if glob.startswith(EXACT)}
+        globs = [glob for glob in globs if not glob.startswith(EXACT)]
         patterns = [fnmatch.translate(_slashed(glob).removeprefix("./")) for glob in globs]
         self._globs = re.compile("|".join(patterns), re.IGNORECASE) if globs else None
 
@@ -50,7 +68,10 @@ class Exclusions:
         return name.startswith(b".") or (self._globs is not None and self._user(directory, name))
 
     def directory(self, parent: bytes, name: bytes) -> bool:
-        return bool(_CLUTTER.fullmatch(name)) or self._user(parent, name)
+        if _CLUTTER.fullmatch(name) or parent + name in self._exact:
+            return True
+        is_preview = _PHOTOS_LIBRARY.fullmatch(parent) and name.lower() not in _ORIGINALS
+        return bool(is_preview) or self._user(parent, name)
 
     def reach(self, directory: bytes) -> bool:
         """Whether a walk from the root comes to `directory`."""
@@ -75,8 +96,12 @@ def _slashed(path: str) -> str:
     return path.replace(os.sep, "/").rstrip("/")
 
 
-def is_media(name: bytes) -> bool:
-    return name.lower().endswith(_SUFFIXES)
+def extension(name: bytes) -> str:
+    return os.fsdecode(os.path.splitext(name)[1]).lower()
+
+
+def may_hold_a_date(name: bytes) -> bool:
+    return name.lower().endswith((b".xmp", b".json"))
 
 
 def is_present(directory: bytes) -> bool:
@@ -111,6 +136,7 @@ def walk(
     exclusions: Exclusions,
     elsewhere: Collection[bytes] = (),
     covered: Sequence[Exclusions] = (),
+    with_files: bool = True,
 ) -> Iterator[Listing]:
     """List `start` and each directory below it, once.
 
@@ -130,7 +156,7 @@ def walk(
             seen.add(identity)
             if parent_device not in (None, status.st_dev):
                 listing.attached = "link" if parent_device == _LINKED else "mount"
-            for entry in _list(listing, exclusions):
+            for entry in _list(listing, exclusions, with_files):
                 below = os.path.join(entry.path, b"")
                 if below in elsewhere:
                     continue
@@ -151,7 +177,7 @@ def _leads_outside(link: bytes, roots: Sequence[Exclusions], elsewhere: Collecti
     return not any(root.reach(target) for root in roots)
 
 
-def _list(listing: Listing, exclusions: Exclusions) -> list[os.DirEntry[bytes]]:
+def _list(listing: Listing, exclusions: Exclusions, with_files: bool) -> list[os.DirEntry[bytes]]:
     """Fill in the listing's files, and return its sub-directories."""
     below = []
     with os.scandir(listing.path) as entries:
@@ -163,17 +189,29 @@ def _list(listing: Listing, exclusions: Exclusions) -> list[os.DirEntry[bytes]]:
                         below.append(entry)
                 elif name.endswith(b".icloud"):
                     listing.in_cloud.add(name[1 : -len(b".icloud")])
-                elif is_media(name) and not exclusions.file(listing.path, name):
-                    status = entry.stat()
-                    hidden, in_cloud = _flags(status) if _HAS_FLAGS else (False, False)
-                    if in_cloud:
-                        listing.in_cloud.add(name)
-                    elif not hidden:
-                        listing.files[name] = status
+                elif with_files and not exclusions.file(listing.path, name):
+                    _add_file(listing, entry)
             except OSError:
-                if is_media(name) and not exclusions.file(listing.path, name):
+                if by_name(name) != "other" and not exclusions.file(listing.path, name):
                     listing.files[name] = None
     return sorted(below, key=lambda entry: entry.name, reverse=True)
+
+
+def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
+    name = entry.name
+    is_other = by_name(name) == "other"
+    if is_other:
+        listing.others.append(name)
+        if not may_hold_a_date(name):
+            return
+    status = entry.stat()
+    hidden, in_cloud = _flags(status) if _HAS_FLAGS else (False, False)
+    if in_cloud:
+        listing.in_cloud.add(name)
+    elif is_other:
+        listing.sidecars[name] = status.st_size, status.st_mtime_ns
+    elif not hidden:
+        listing.files[name] = status
 
 
 def _flags(status: os.stat_result) -> tuple[bool, bool]:

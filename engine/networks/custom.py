@@ -1,5 +1,6 @@
 """Any timm or torchvision classifier, cut down to the layer that describes a picture."""
 
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,8 +72,10 @@ def published_weights(family: str, name: str, progress: OnProgress) -> dict[str,
         repo = _timm_settings(name).hf_hub_id
         if not repo:
             raise WhyalikeError(f"timm has no weights for {name} on the hub: use timm:{name}:FILE")
-        file = download(repo, "model.safetensors", None, progress)
-        return dict(timm_backbone(name, file).state_dict())
+        with tempfile.TemporaryDirectory() as folder:  # The library keeps its own copy.
+            file = "model.safetensors"
+            path = download(repo, "main", file, None, Path(folder, file), progress)
+            return dict(timm_backbone(name, path).state_dict())
     progress(Progress(f"Downloading torchvision's {name}", unit="B"))
     published = torchvision.models.get_model_weights(name).DEFAULT
     try:

@@ -14,7 +14,7 @@ from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress
 from .backbones import KeepFloat
 from .failures import root_cause
-from .onnx_runner import open_session
+from .prepared import open_session
 from .spec import Network
 from .torch_runner import FromBytes
 

@@ -1,70 +1,77 @@
-"""Downloads from the Hugging Face hub: the only use that the app makes of the network."""
+"""Downloads from the Hugging Face hub: the only use that the app makes of the network.
 
-import io
+The hub's client starts a broken download afresh and leaves the pieces behind, so we fetch through
+its session into a file of our own, which can be carried on.
+"""
+
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The client reads it on import.
 
 import huggingface_hub
-from tqdm import tqdm
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
+from ..runtime.disk import file_hash
 from ..runtime.errors import Cancelled, WhyalikeError
 from ..runtime.progress import OnProgress, Progress
 from .failures import root_cause
-from .spec import file_hash
 
 # Its advice to sign in and its retries would spoil the one line that a failure gets.
 huggingface_hub.logging.set_verbosity_error()
 
+_CHUNK_BYTES = 1 << 20
 
-def download(repo: str, name: str, sha256: str | None, progress: OnProgress) -> Path:
-    """The file in the hub client's cache, fetched unless a sound copy is there already."""
+
+def download(
+    repo: str, revision: str, name: str, sha256: str | None, target: Path, progress: OnProgress
+) -> Path:
+    """`target`, fetched unless it or a copy in the hub client's own cache is sound."""
 
     def is_sound(path: Path) -> bool:
-        return sha256 is None or file_hash(path) == sha256
+        return path.is_file() and sha256 in (None, file_hash(path))
 
-    cached = huggingface_hub.try_to_load_from_cache(repo, name)
-    if isinstance(cached, str) and is_sound(Path(cached)):
-        return Path(cached)
-    task = f"Downloading {repo}"
-    progress(Progress(task, unit="B"))
+    cached = huggingface_hub.try_to_load_from_cache(repo, name, revision=revision)
+    for path in (target, *([Path(cached)] if isinstance(cached, str) else [])):
+        if is_sound(path):
+            return path
+    part = target.with_name(f"{target.name}.part")
+    part.parent.mkdir(parents=True, exist_ok=True)
     try:
-        path = Path(
-            huggingface_hub.hf_hub_download(
-                repo,
-                name,
-                force_download=isinstance(cached, str),
-                tqdm_class=_reporting_bar(task, progress),
-            )
+        url = huggingface_hub.hf_hub_url(repo, name, revision=revision)
+        _fetch(
+            url,
+            part,
+            lambda done, total: progress(Progress(f"Downloading {repo}", done, total, "B")),
         )
     except Cancelled:
         raise
-    except Exception as error:  # The client, its HTTP library and its Xet backend share no base.
+    except Exception as error:  # The client and its HTTP library share no base.
         raise WhyalikeError(
             f"cannot download the model {repo} ({root_cause(error)}); "
             "for a machine that is offline, see `whyalike models --help`"
         ) from error
-    if not is_sound(path):
+    if not is_sound(part):
+        part.unlink()
         raise WhyalikeError(f"the download of {repo} is not the expected file: its hash differs")
-    return path
+    return part.replace(target)
 
 
-def _reporting_bar(task: str, progress: OnProgress) -> Any:
-    class Bar(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            counts = {key: options[key] for key in ("total", "initial") if key in options}
-            super().__init__(file=io.StringIO(), **counts)
-
-        def update(self, n: float | None = 1) -> None:
-            super().update(n or 0)
-            progress(Progress(task, int(self.n), int(self.total or 0) or None, "B"))
-
-        def update_transfer(self, n: int) -> None:
-            """Having this method tells the Xet backend not to make a second bar."""
-
-        def set_transfer_postfix_str(self, *text: object, **options: object) -> None:
-            """The Xet backend calls it beside `update_transfer`."""
-
-    return Bar
+def _fetch(url: str, part: Path, tell: Callable[[int, int | None], None]) -> None:
+    # One byte is fetched again, so that the range is valid even where the file is whole.
+    start = max(0, part.stat().st_size - 1) if part.exists() else 0
+    tell(start, None)
+    headers = {**build_hf_headers(), "Range": f"bytes={start}-", "Accept-Encoding": "identity"}
+    timeout = huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
+    with huggingface_hub.get_session().stream(
+        "GET", url, headers=headers, timeout=timeout, follow_redirects=True
+    ) as response:
+        response.raise_for_status()
+        start *= response.status_code == 206  # Otherwise the server sends it all.
+        total = start + int(response.headers.get("Content-Length", 0))
+        with part.open("ab") as file:
+            file.truncate(start)
+            for chunk in response.iter_bytes(_CHUNK_BYTES):
+                start += file.write(chunk)
+                tell(start, max(total, start))

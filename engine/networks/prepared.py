@@ -6,18 +6,25 @@ wrong codes.
 
 import hashlib
 import os
+import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..runtime.disk import cache_folder, write_atomically
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress
 from .failures import NO_TORCH, has_torch
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads it on import.
+
 MODELS_VARIABLE = "WHYALIKE_MODELS"
 _WAIT_S = 0.5
+_DRAFT_LIFE_S = 3600
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class Prepared:
     def find(self) -> Path | None:
         supplied = os.environ.get(MODELS_VARIABLE)
         found = self._find_in(Path(supplied).expanduser()) if supplied else None
-        return found or self._find_in(_cache())
+        return found or self._find_in(model_cache())
 
     def ensure(self, progress: OnProgress) -> Path:
         """A sound copy, made now if there is none."""
@@ -50,8 +57,8 @@ class Prepared:
                 f"the model {self.stem} is missing or damaged, and preparing it {NO_TORCH}; "
                 f"or set {MODELS_VARIABLE} to a folder written by `whyalike models`"
             )
-        _cache().mkdir(parents=True, exist_ok=True)
-        lock = FileLock(_cache() / f"{self.stem}.lock")
+        model_cache().mkdir(parents=True, exist_ok=True)
+        lock = FileLock(model_cache() / f"{self.stem}.lock")
         while True:
             try:
                 held = lock.acquire(timeout=_WAIT_S)
@@ -59,18 +66,15 @@ class Prepared:
             except Timeout:
                 progress(Progress("Waiting for another process to prepare a model"))
         with held:
-            return self.find() or self._write(_cache(), self.make(progress))
+            return self.find() or self._write(model_cache(), self.make(progress))
 
     def _copies(self, folder: Path) -> list[Path]:
         return sorted(folder.glob(f"{self.stem}.*{self.suffix}"))
 
     def _find_in(self, folder: Path) -> Path | None:
-        import xxhash
-
         for path in self._copies(folder):
-            with suppress(OSError), path.open("rb") as file:
-                checksum = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
-                if path.name == self._name(checksum):
+            with suppress(OSError):
+                if path.name == self._name(_checksum(path, path.stat().st_ctime_ns)):
                     return path
         return None
 
@@ -87,5 +91,49 @@ class Prepared:
         return f"{self.stem}.{checksum}{self.suffix}"
 
 
-def _cache() -> Path:
+@cache
+def _checksum(path: Path, changed_ns: int) -> str:
+    """The time is an argument so that a file is read again only once it has changed."""
+    import xxhash
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def open_session(graph: Path, save_to: Path | None = None) -> Any:
+    """A session on one thread. `save_to` keeps the optimisations that suit every processor."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3  # Errors only.
+    if save_to is not None:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(save_to)
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower.
+    )
+
+
+def model_cache() -> Path:
     return cache_folder() / "models"
+
+
+def discard_downloads() -> None:
+    """Delete what a download that was stopped has left."""
+    for part in model_cache().glob("*.part"):
+        with suppress(OSError):
+            part.unlink()
+
+
+def prune_cache(is_used: Callable[[str], bool]) -> None:
+    """Delete the files whose stem is not used, and the drafts of preparations that were killed."""
+    for path in model_cache().glob("*"):
+        stem = re.sub(r"(\.[0-9a-f]{16})?\.\w+(\.part)?$", "", path.name)
+        with suppress(OSError):
+            is_old = time.time() - path.stat().st_mtime > _DRAFT_LIFE_S
+            if is_old if path.suffix == ".draft" else not is_used(stem):
+                path.unlink()

@@ -11,8 +11,8 @@ from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
 from .backbones import KeepFloat, Normalise, RowScaled, balanced
-from .words import TOKENS, WIDTH
 
+_WIDTH = 768
 _VOCABULARY = "text_model.embeddings.token_embedding.weight"
 _TIMM_NAMES = {
     r"encoder\.layers": "blocks",
@@ -32,17 +32,18 @@ def picture_tower(weights: Path) -> nn.Module:
     state = _read_tower(weights, "vision_model.")
     for part in ("weight", "bias"):
         packed = state.pop(f"head.attention.in_proj_{part}")
-        state[f"attn_pool.q.{part}"] = packed[:WIDTH]
-        state[f"attn_pool.kv.{part}"] = packed[WIDTH:]
+        state[f"attn_pool.q.{part}"] = packed[:_WIDTH]
+        state[f"attn_pool.kv.{part}"] = packed[_WIDTH:]
     with torch.device("meta"):
         tower = timm.create_model("vit_base_patch16_siglip_224", act_layer="gelu_tanh")
     return nn.Sequential(Normalise([0.5] * 3, [0.5] * 3), _filled(tower, state))
 
 
 def word_tower(weights: Path) -> nn.Module:
+    state = _read_tower(weights, "text_model.")
     with torch.device("meta"):
-        tower = _WordTower()
-    return _filled(tower, _read_tower(weights, "text_model."))
+        tower = _WordTower(tokens=state["pos_embed"].shape[1])
+    return _filled(tower, state)
 
 
 def vocabulary(weights: Path) -> Tensor:
@@ -55,17 +56,17 @@ def vocabulary(weights: Path) -> Tensor:
 class _WordTower(nn.Module):
     """Token vectors (n, 64, 768) -> (n, 768), read at the last place as in training."""
 
-    def __init__(self) -> None:
+    def __init__(self, tokens: int) -> None:
         super().__init__()
         options: dict[str, Any] = {
             "qkv_bias": True,
             "act_layer": lambda: nn.GELU("tanh"),
             "norm_layer": lambda width, **_: nn.LayerNorm(width, eps=1e-6),
         }
-        self.pos_embed = nn.Parameter(torch.empty(1, TOKENS, WIDTH))
-        self.blocks = nn.Sequential(*(Block(WIDTH, 12, **options) for _ in range(12)))
-        self.norm = nn.LayerNorm(WIDTH, eps=1e-6)
-        self.head = nn.Linear(WIDTH, WIDTH)
+        self.pos_embed = nn.Parameter(torch.empty(1, tokens, _WIDTH))
+        self.blocks = nn.Sequential(*(Block(_WIDTH, 12, **options) for _ in range(12)))
+        self.norm = nn.LayerNorm(_WIDTH, eps=1e-6)
+        self.head = nn.Linear(_WIDTH, _WIDTH)
 
     def forward(self, vectors: Tensor) -> Tensor:
         features: Tensor = self.head(self.norm(self.blocks(vectors + self.pos_embed)[:, -1]))

@@ -7,16 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..runtime.disk import file_hash
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
+from .prepared import model_cache
 
 if TYPE_CHECKING:
     from torch import nn
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def short_hash(*parts: object) -> str:
@@ -25,16 +22,29 @@ def short_hash(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class HubFile:
-    """A file on the Hugging Face hub, pinned by its content."""
+    """A file on the Hugging Face hub, pinned by its revision and its content."""
 
     repo: str
+    revision: str
     sha256: str
+    size: int
     name: str = "model.safetensors"
+
+    @property
+    def stem(self) -> str:
+        return f"download-{self.sha256[:16]}"
 
     def fetch(self, progress: OnProgress) -> Path:
         from .hub import download
 
-        return download(self.repo, self.name, self.sha256, progress)
+        return download(self.repo, self.revision, self.name, self.sha256, self._path, progress)
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @property
+    def _path(self) -> Path:
+        return model_cache() / f"{self.stem}{Path(self.name).suffix}"
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,25 @@ import numpy as np
 from ..runtime.arrays import Floats
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, ignore_progress
-from .onnx_runner import EXPORT_VERSION, open_session
-from .prepared import Prepared
+from .onnx_runner import EXPORT_VERSION
+from .prepared import Prepared, open_session
 from .spec import HubFile, short_hash
 
 _REPO = "google/siglip2-base-patch16-224"
-SIGLIP_WEIGHTS = HubFile(_REPO, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b")
+_REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+SIGLIP_WEIGHTS = HubFile(
+    _REPO,
+    _REVISION,
+    "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+    1_500_800_904,
+)
 # The same tokens as the repository's tokenizer.json, loaded in a twentieth of the time.
 _TOKENISER = HubFile(
-    _REPO, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2", "tokenizer.model"
+    _REPO,
+    _REVISION,
+    "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
+    4_241_003,
+    "tokenizer.model",
 )
 TOKENS, WIDTH = 64, 768
 _PAD, _END = 0, 1

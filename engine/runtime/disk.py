@@ -1,5 +1,6 @@
 """Where the app keeps its files, and how it writes one safely."""
 
+import hashlib
 import os
 import tempfile
 from pathlib import Path
@@ -19,6 +20,11 @@ def cache_folder() -> Path:
 
 def default_library() -> Path:
     return data_folder() / "Pictures.whyalike"
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_atomically(path: Path, data: bytes | memoryview) -> None:

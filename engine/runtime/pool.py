@@ -2,13 +2,15 @@
 
 import os
 import queue
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from .errors import Cancelled
-from .workers import WorkerProcess
+from .errors import Cancelled, WhyalikeError
+from .progress import OnProgress, Progress
+from .workers import WorkerDied, WorkerProcess
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -31,14 +33,18 @@ def default_worker_count() -> int:
 class Pool:
     """Closing it ends the workers at once, whatever they are doing."""
 
-    def __init__(self, count: int | None = None, background: bool = False) -> None:
+    def __init__(
+        self, count: int | None = None, background: bool = False, watched: bool = True
+    ) -> None:
         self._closed = False
         self._tasks: queue.SimpleQueue[Callable[[WorkerProcess], object] | None] = (
             queue.SimpleQueue()
         )
         self._results: queue.Queue[Any] = queue.Queue(_RESULTS_AHEAD)
         count = count or default_worker_count()
-        self._workers = [WorkerProcess(background=background) for _ in range(count)]
+        self._workers = [
+            WorkerProcess(background=background, watched=watched) for _ in range(count)
+        ]
         self._threads = [
             threading.Thread(target=self._serve, args=[worker], name="feeder", daemon=True)
             for worker in self._workers
@@ -122,3 +128,37 @@ class Pool:
             with suppress(queue.Full):
                 return self._results.put(result, timeout=_TICK_S)
         raise Cancelled("Stopped.")
+
+
+def run_apart(
+    function: Callable[..., Result],
+    args: Iterable[object],
+    progress: OnProgress,
+    background: bool = False,
+) -> Result:
+    """Prepare a model in a process of its own, so that torch's memory is given back afterwards.
+
+    What the function sends goes to `progress`. However it ends, its temporary files go too.
+    """
+    results: list[Result] = []
+    latest = Progress("Preparing a model")
+
+    def call(worker: WorkerProcess, scratch: str, emit: Callable[[Progress], None]) -> None:
+        try:
+            results.append(worker.call(_in_scratch, scratch, function, *args, on_message=emit))
+        except WorkerDied as death:
+            cause = "ran out of memory" if death.by_the_system else "crashed: is its file sound?"
+            raise WhyalikeError(f"Preparing the model {cause}") from None
+
+    with (
+        tempfile.TemporaryDirectory(prefix="whyalike-") as scratch,
+        Pool(1, background, watched=False) as pool,
+    ):
+        for message in pool.stream(call, [scratch]):
+            progress(latest := message or latest)
+    return results[0]
+
+
+def _in_scratch(scratch: str, function: Callable[..., Result], *args: object) -> Result:
+    tempfile.tempdir = scratch
+    return function(*args)

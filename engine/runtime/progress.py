@@ -1,4 +1,8 @@
-"""How slow work tells its caller where it stands."""
+"""How slow work tells its caller where it stands, and how the caller stops it.
+
+There is one way to stop or pause any work. It calls its `progress` function several times a
+second, and that function may raise `Cancelled`, or wait.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -12,13 +12,12 @@ import subprocess
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any, TypeVar
 
-from .errors import Cancelled, WhyalikeError
+from .errors import Cancelled, OurFault, WhyalikeError
 
 PATIENCE_S = 60.0  # A call that sends nothing for this long has hung.
 FROZEN_FLAG = "--serve-as-worker"
@@ -27,16 +26,20 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
 
+_KILLED = (-9, -15, -1)  # By SIGKILL, SIGTERM or SIGHUP, which no decoder sends itself.
+
 T = TypeVar("T")
 
 
 class WorkerDied(WhyalikeError):
-    def __init__(self, silent_s: float) -> None:
-        hung = silent_s > 0.9 * PATIENCE_S
-        super().__init__("the decoder hung" if hung else "the decoder crashed")
-        # The system also kills for reasons of its own, and a watchdog that fires late was
-        # frozen along with the decoder, as in a paused virtual machine.
-        self.is_surely_the_calls_fault = hung and silent_s < 1.1 * PATIENCE_S
+    def __init__(self, silent_s: float, exit_code: int | None) -> None:
+        self.hung = silent_s > 0.9 * PATIENCE_S
+        # The system kills when memory runs short, and a watchdog that fires late was frozen
+        # along with the decoder, as in a paused virtual machine.
+        self.by_the_system = silent_s > 1.1 * PATIENCE_S or exit_code in _KILLED
+        reason = "the decoder hung" if self.hung else "the decoder crashed"
+        killed = "the system stopped the decoder, as it does when memory runs short"
+        super().__init__(killed if exit_code in _KILLED else reason)
 
 
 class WorkerProcess:
@@ -82,6 +85,11 @@ class WorkerProcess:
         with self._turn:
             self._discard()
 
+    def rest(self) -> None:
+        """End the process once no call is under way, and give its memory back until the next."""
+        with self._turn:
+            self._discard()
+
     def _patience(self) -> float | None:
         return PATIENCE_S if self._watched else None
 
@@ -94,7 +102,10 @@ class WorkerProcess:
         except (OSError, EOFError, pickle.UnpicklingError):
             if self._closed:
                 raise Cancelled("Stopped.") from None
-            raise WorkerDied(time.monotonic() - start) from None
+            silent_s = time.monotonic() - start
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            raise WorkerDied(silent_s, process.returncode) from None
 
     def _running(self) -> subprocess.Popen[bytes]:
         if self._process and self._process.poll() is not None:
@@ -211,9 +222,7 @@ def serve() -> None:
         except (WhyalikeError, OSError) as error:
             reply = ("error", error)
         except Exception as error:
-            failure = WhyalikeError(f"{type(error).__name__}: {error}".splitlines()[0])
-            failure.add_note(traceback.format_exc())
-            reply = ("error", failure)
+            reply = ("error", OurFault.of(error))
         _reply(*reply)
 
 

@@ -38,15 +38,18 @@ class Distances:
     @classmethod
     def of(cls, values: Floats) -> "Distances":
         """From distances between 0 and 1, with NaN where a row lacks the view."""
-        missing = np.isnan(values)
-        steps = np.where(missing, MISSING, np.rint(values * _STEPS)).astype(np.uint16)
-        return cls(steps, 1 / _STEPS, not missing.any())
+        scaled = values * np.float32(_STEPS)
+        steps = np.fmin(np.rint(scaled, out=scaled), MISSING, out=scaled).astype(np.uint16)
+        return cls(steps, 1 / _STEPS, bool(steps.max(initial=0) < MISSING))
 
-    def values(self) -> Floats:
-        values = self.steps * np.float32(self.step)
-        if not self.complete:
-            values[self.steps == MISSING] = np.nan
-        return values
+    def values(self, curve: Callable[[Floats], NDArray[Any]] | None = None) -> Floats:
+        """With NaN where a row lacks the view. `curve` maps each distance to another."""
+        if curve is None and self.complete:
+            return self.steps * np.float32(self.step)
+        possible = np.arange(round(1 / self.step) + 1, dtype=np.float32) * np.float32(self.step)
+        table = np.full(MISSING + 1, np.nan, np.float32)
+        table[: len(possible)] = curve(possible) if curve else possible
+        return table[self.steps]
 
 
 class _Hamming:

@@ -1,118 +1,141 @@
-"""From a Query to codes for each view, and from those to one distance a row."""
+"""From a Query to codes for each lane, and from those to one distance a row."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from ..encodings import View
+from ..lanes import NAMED_SHARE, PALETTE_SHARE, Lane, check_lanes
 from ..runtime.arrays import Codes, Floats
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
-from . import query_worker
 from .distances import Distances, scan, stretch
-from .fusion import Weights, check_views
+from .fusion import HalfDone, lane_distances
 from .query import Example, Query, as_example
+from .query_worker import is_clip
 from .reader import ExampleReader
 from .snapshot import Snapshot
 
 _REPULSION = 2  # How far back a row goes for being nearer to an unlike than to the likes.
 
 
-class Probe(NamedTuple):
-    codes: Codes
+@dataclass
+class Probe:
+    """One picture, clip, palette or text, as codes."""
+
+    codes: dict[str, Codes]  # By encoding.
     # Words and palettes are blurred over several codes, all of which count. Otherwise the codes
     # are a clip's frames, and the nearest counts.
     blurred: bool = False
+    _scans: dict[str, Distances] = field(default_factory=dict)  # Two lanes may read one encoding.
+
+    @property
+    def frames(self) -> int:
+        return max(map(len, self.codes.values()), default=1)
+
+    def distances(self, lane: Lane, snapshot: Snapshot) -> Distances:
+        names = [one.name for one in lane.encodings if one.name in self.codes]
+        if not names:
+            return Distances.of(np.full((self.frames, len(snapshot.rows)), np.nan, np.float32))
+        for name in set(names) - self._scans.keys():
+            found = scan(snapshot.blocks.get(name, []), len(snapshot.rows), self.codes[name])
+            if self.blurred:
+                found = Distances.of(stretch(found.values().mean(axis=0, keepdims=True)))
+            self._scans[name] = found
+        return lane_distances(lane, self._scans)
 
 
 @dataclass
 class Question:
     """A query as codes."""
 
-    like: dict[str, list[Probe]] = field(default_factory=dict)
-    unlike: dict[str, list[Probe]] = field(default_factory=dict)
-    named: set[str] = field(default_factory=set)  # Views that the query addresses by name.
+    like: dict[str, list[Probe]] = field(default_factory=dict)  # By lane.
+    unlike: list[Probe] = field(default_factory=list)
+    named: dict[str, float] = field(default_factory=dict)  # Lanes asked by name, with their shares.
     own_files: set[int] = field(default_factory=set)
     by_votes: bool = False
 
-    def is_plain(self, view: str) -> bool:
-        like = self.like[view]
-        return len(like) == 1 and not like[0].blurred and view not in self.unlike
+    def is_plain(self, lane: str) -> bool:
+        like = self.like[lane]
+        return len(like) == 1 and not like[0].blurred and not self.unlike
 
-    def default_weights(self, weights: Weights) -> dict[str, float]:
-        """A view that weighs nothing counts once it is named, or where no other one can."""
-        total = sum(abs(weights[view]) for view in self.like)
-        counted = self.named if total else self.like
-        return {**weights, **{view: total or 1 for view in counted if not weights[view]}}
+    def distances(self, lane: Lane, snapshot: Snapshot) -> Distances:
+        def nearest(probe: Probe) -> Floats:
+            return np.asarray(probe.distances(lane, snapshot).values().min(axis=0, keepdims=True))
 
-    def distances(self, view: str, snapshot: Snapshot) -> Distances:
-        def scanned(probe: Probe) -> Distances:
-            return scan(snapshot.blocks.get(view, []), len(snapshot.rows), probe.codes)
-
-        def values(probe: Probe) -> Floats:
-            each = scanned(probe).values()
-            if probe.blurred:
-                return stretch(each.mean(axis=0, keepdims=True))
-            return np.asarray(each.min(axis=0, keepdims=True))
-
-        likes = self.like[view]
-        if self.by_votes or (self.is_plain(view) and len(likes[0].codes) == 1):
-            return scanned(likes[0])
-        mean = sum(map(values, likes[1:]), values(likes[0])) / np.float32(len(likes))
+        likes = self.like[lane.name]
+        if self.by_votes or (self.is_plain(lane.name) and likes[0].frames == 1):
+            return likes[0].distances(lane, snapshot)
+        mean = sum(map(nearest, likes[1:]), nearest(likes[0])) / np.float32(len(likes))
         nearest_unlike = mean
-        for probe in self.unlike.get(view, []):
-            nearest_unlike = np.minimum(nearest_unlike, values(probe))
+        for probe in self.unlike:
+            nearest_unlike = np.fmin(nearest_unlike, nearest(probe))
         return Distances.of(np.minimum(mean + _REPULSION * (mean - nearest_unlike), 1))
 
+    def half_done(self, lane: Lane, distances: Distances, snapshot: Snapshot) -> HalfDone | None:
+        """None where the lane's best encoding is on all rows, or on none, or is its only one."""
+        *others, best = lane.encodings
+        if not (others and distances.complete):
+            return None
+        lacking = np.ones(len(snapshot.rows), bool)
+        for block in snapshot.blocks.get(best.name, []):
+            lacking[block.positions] = False
+        if lacking.all() or not lacking.any():
+            return None
+        lesser = Lane(lane.name, others[: len(lane.own)], lane.helpers[:-1])
+        values = self.distances(lesser, snapshot).values()
+        return HalfDone(
+            lacking, Distances.of(np.where(np.isnan(values), distances.values(), values))
+        )
 
-def ask(
+
+def encode_query(
     query: Query,
-    views: Mapping[str, View],
+    lanes: Mapping[str, Lane],
     reader: ExampleReader,
-    snapshot: Callable[[], Snapshot],
+    snapshot: Snapshot,
     progress: OnProgress,
 ) -> Question:
-    check_views(query.for_view, views)
+    check_lanes(query.for_view, lanes)
     question = Question()
-    named: dict[str, list[Probe]] = {}
 
-    def add(probes: dict[str, list[Probe]], example: Example, names: Sequence[str]) -> int | None:
-        encoded = reader.encode(example, [views[name] for name in names], snapshot, progress)
-        for name, codes in encoded.codes.items():
-            probes.setdefault(name, []).append(Probe(codes))
-        return encoded.file
+    def encode(example: Example, names: Sequence[str], is_liked: bool = True) -> Probe:
+        codes, file = reader.encode(example, [lanes[name] for name in names], snapshot, progress)
+        if is_liked and file is not None:
+            question.own_files.add(file)
+        return Probe(codes)
+
+    def name(lane: str, probe: Probe, share: float) -> None:
+        question.like.setdefault(lane, []).append(probe)
+        question.named[lane] = max(share, question.named.get(lane, 0))
 
     if query.text and query.text.strip():
-        view = _taker(views, "words", "text", lambda view: view.takes_words)
-        codes = reader.encode_with(query_worker.encode_words, query.text.strip(), view, progress)
-        named[view.name] = [Probe(codes, blurred=True)]
+        lane = _taker(lanes, "words", "the deep pass", "--deep", lambda lane: lane.takes_words)
+        codes = reader.encode_words(query.text.strip(), lane, snapshot, progress)
+        name(lane.name, Probe(codes, blurred=True), NAMED_SHARE)
     if colours := query.colours():
-        view = _taker(views, "a palette", "colour", lambda view: view.takes_palette)
-        codes = reader.encode_with(query_worker.encode_palette, colours, view, progress)
-        named[view.name] = [Probe(codes, blurred=True)]
-    own = [add(named, as_example(example), [name]) for name, example in query.for_view.items()]
+        needed = "the colour view", "--view colour"
+        lane = _taker(lanes, "a palette", *needed, lambda lane: lane.takes_palette)
+        name(lane.name, Probe(reader.encode_palette(colours, lane), blurred=True), PALETTE_SHARE)
+    for view, example in query.for_view.items():
+        name(view, encode(as_example(example), [view]), NAMED_SHARE)
     likes = [as_example(example) for example in query.like]
-    rest = [name for name in views if name not in named]
-    own += [add(question.like, example, rest) for example in likes]
-    probes = question.like | named
-    if not probes:
+    rest = [lane for lane in lanes if lane not in question.named]
+    if probes := [encode(example, rest) for example in likes]:
+        question.like |= dict.fromkeys(rest, probes)
+    if not question.like:
         raise WhyalikeError("Give a picture, words or a palette to search by.")
-    question.like = {name: probes[name] for name in views if name in probes}
-    for example in query.unlike:
-        add(question.unlike, as_example(example), list(question.like))
-    question.named = set(named)
-    question.own_files = {file for file in own if file is not None}
-    alone = len(likes) == 1 and not named and not query.unlike
-    question.by_votes = alone and query_worker.is_clip(likes[0])
+    question.like = {lane: question.like[lane] for lane in lanes if lane in question.like}
+    question.unlike = [encode(as_example(one), list(question.like), False) for one in query.unlike]
+    alone = len(likes) == 1 and not question.named and not query.unlike
+    question.by_votes = alone and is_clip(likes[0])
     return question
 
 
-def _taker(views: Mapping[str, View], what: str, name: str, takes: Callable[[View], bool]) -> View:
-    for view in views.values():
-        if takes(view):
-            return view
-    raise WhyalikeError(
-        f"Searching by {what} needs the {name} view: add it with `whyalike index --view {name}`."
-    )
+def _taker(
+    lanes: Mapping[str, Lane], what: str, needed: str, option: str, takes: Callable[[Lane], bool]
+) -> Lane:
+    for lane in lanes.values():
+        if takes(lane):
+            return lane
+    raise WhyalikeError(f"Searching by {what} needs {needed}: run `whyalike index {option}`.")

@@ -5,7 +5,8 @@ import os
 
 import numpy as np
 
-from ..runtime.arrays import Mask
+from ..runtime.arrays import Ids, Mask
+from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
 from ..store import paths
 from ..store.catalogue import Catalogue
@@ -29,20 +30,24 @@ class FilterMasks:
             self._masks = {lasting: mask}
         mask = mask.copy()
         if within.not_folder is not None:
-            hidden = self._catalogue.files_in(within.not_folder, deep=False)
+            hidden = self._files_in(within.not_folder, deep=False)
             mask &= ~np.isin(self._snapshot.files, hidden)
         if within.not_files:
             for file in self._catalogue.find(within.not_files).values():
                 mask[self._snapshot.span(file.id)] = False
         return mask
 
+    def _files_in(self, folder: StrPath, deep: bool) -> Ids:
+        files = self._catalogue.files_in(folder, deep=deep)
+        is_known = len(files) or self._catalogue.has_files(paths.directory_key(folder))
+        if not (is_known or os.path.isdir(paths.absolute(folder))):
+            raise WhyalikeError(f"There is no folder {folder}.")
+        return files
+
     def _lasting_mask(self, within: Filter) -> Mask:
         files, mask = self._snapshot.files, self._snapshot.live.copy()
         if within.folder is not None:
-            inside = self._catalogue.files_in(within.folder, deep=True)
-            if not len(inside) and not os.path.isdir(paths.absolute(within.folder)):
-                raise WhyalikeError(f"There is no folder {within.folder}.")
-            mask &= np.isin(files, inside)
+            mask &= np.isin(files, self._files_in(within.folder, deep=True))
         if within.after:
             mask &= np.isin(files, self._catalogue.files_from(within.after))
         if within.before:

@@ -1,61 +1,133 @@
-"""Weights, and the weighted sum of the views' distances."""
+"""From encodings' distances to a lane's, and from lanes' distances to the fused one.
+
+Half done is normal: some rows have an encoding that others have yet to get. Those that have it
+tell how the better distance is spread, given the lesser one. The others are put on that scale in
+their own order. So a row's kind wins it no place, and the better codes only reorder their own.
+"""
 
 import math
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.errors import WhyalikeError
+from ..encodings.encoding import Encoding
+from ..lanes import Lane, Weights, rescale
+from ..runtime.arrays import Floats, Mask
 from .distances import MISSING, Distances
 
-Weights = Mapping[str, float]
-
 _CACHED_ROWS = 1 << 16
+_EXACT_RANKS, _OTHER_RANKS = 512, 128
+_UNRELATED = 0.5
 
 
-def check_views(names: Collection[str], views: Collection[str]) -> None:
-    for name in names:
-        if name not in views:
-            raise WhyalikeError(f"Unknown view {name!r}: this library has {', '.join(views)}.")
+def lane_distances(lane: Lane, by_encoding: Mapping[str, Distances]) -> Distances:
+    """`by_encoding` holds at least one of the lane's encodings. Others in it are ignored."""
+    own = [one for one in lane.own if one.name in by_encoding]
+    helpers = [one for one in lane.helpers if one.name in by_encoding]
+    if len(own) == 1 and not helpers:
+        return by_encoding[own[0].name]
+    values = None
+    for encoding in (*own, *helpers):
+        better = _calibrated(encoding, by_encoding[encoding.name])
+        if values is not None:
+            if encoding in helpers:
+                share = np.float32(encoding.definition.strengthens[lane.name])
+                better = np.where(np.isnan(values), better, values + share * (better - values))
+            better = carried_over(better, values)
+        values = better
+    assert values is not None
+    return Distances.of(values)
 
 
-def rescale(weights: Weights, views: Collection[str]) -> dict[str, float]:
-    """One weight for each of `views`, their absolute values summing to 1."""
-    for name, weight in weights.items():
-        if not math.isfinite(weight):
-            raise WhyalikeError(f"The weight of {name} must be a finite number, not {weight}.")
-    total = sum(abs(weights.get(view, 0)) for view in views)
-    if total == 0:
-        raise WhyalikeError(f"All weights are zero: give one of {', '.join(views)} a weight.")
-    return {view: weights.get(view, 0) / total for view in views}
+def _calibrated(encoding: Encoding, distances: Distances) -> Floats:
+    own, common = np.array([(0, 0), *encoding.definition.calibration, (1, 1)]).T
+    return _along(distances, own, common)
+
+
+def _along(distances: Distances, before: NDArray[Any], after: NDArray[Any]) -> Floats:
+    """Mapped by the curve through these points."""
+    return distances.values(lambda possible: np.interp(possible, before, after))
+
+
+def carried_over(better: Floats, lesser: Floats) -> Floats:
+    """`better`, with its NaN filled in from `lesser` by matching ranks. Both are (frames, rows)."""
+    for frame, fallback in zip(better, lesser, strict=True):
+        lacking = np.isnan(frame)
+        if lacking.any():
+            both = np.flatnonzero(~(lacking | np.isnan(fallback)))
+            first = np.arange(min(len(both), _EXACT_RANKS))
+            ranks = np.r_[first, len(first) : len(both) : 1 + len(both) // _OTHER_RANKS]
+            known, wanted = (np.r_[0, np.sort(each[both])[ranks], 1] for each in (fallback, frame))
+            carried = _along(Distances.of(fallback), known, wanted)
+            np.copyto(frame, carried, where=lacking)
+    return better
+
+
+class HalfDone(NamedTuple):
+    """A lane of which only some rows have the best encoding."""
+
+    lacking: Mask
+    lesser: Distances  # The lane as it would be without that encoding. It is complete.
+
+
+def completed(
+    distances: Mapping[str, Distances],
+    half_done: Mapping[str, HalfDone],
+    weights: Weights,
+    named: Collection[str],
+) -> dict[str, Distances]:
+    """The weighted lanes' distances, estimated wherever a row lacks a lane or its best codes.
+
+    Ranks are matched once more for the whole mix, since lanes are not independent. That says
+    nothing about a lane that the query has `named` for something else, such as words: a row that
+    lacks it counts there as a typical one.
+    """
+    weighted = {lane: distances[lane] for lane, weight in weights.items() if weight}
+    lacking = {lane: half_done[lane].lacking for lane in weighted if lane in half_done}
+    lesser = {lane: half_done[lane].lesser for lane in lacking}
+    for lane, each in weighted.items():
+        if each.complete:
+            lesser.setdefault(lane, each)
+            continue
+        values, is_missing = each.values(), each.steps[0] == MISSING
+        seen = values[0, ~is_missing]
+        values[:, is_missing] = (
+            np.median(seen[:: 1 + len(seen) // 4096]) if len(seen) else _UNRELATED
+        )
+        weighted[lane] = Distances.of(values)
+        if lane in named:
+            lesser[lane] = weighted[lane]
+        else:
+            lacking[lane] = is_missing
+    if not (lacking and lesser):
+        return weighted
+    fused = fuse(weighted, weights)
+    unsure = sum(rows * np.float32(abs(weights[lane])) for lane, rows in lacking.items())
+    unknown = np.where(unsure > 0, np.float32("nan"), fused)
+    shift = carried_over(unknown, fuse(lesser, rescale(weights, lesser))) - fused
+    shift /= np.maximum(unsure, np.float32(1e-9))
+    for lane, rows in lacking.items():
+        moved = weighted[lane].values() + shift * (rows * np.float32(np.sign(weights[lane])))
+        weighted[lane] = Distances.of(moved.clip(0, 1, out=moved))
+    return weighted
 
 
 def fuse(
     distances: Mapping[str, Distances], weights: Weights, dtype: type[np.floating] = np.float32
 ) -> NDArray[Any]:
-    """The fused distance for every frame and row; infinite where a row has no weighted view.
+    """The fused distance for every frame and row. The weighted lanes must be complete.
 
-    `weights` are rescaled already, and are again for a row that lacks a view. A negative one adds
-    |w| * (1 - d), which is w * d + |w|.
+    `weights` are rescaled already. A negative one adds |w| * (1 - d), which is w * d + |w|.
     """
-    terms = [(distances[view], weight) for view, weight in weights.items() if weight]
+    terms = [(distances[lane], weight) for lane, weight in weights.items() if weight]
     shape = terms[0][0].steps.shape
     fused = np.full(math.prod(shape), sum(max(-weight, 0) for _, weight in terms), dtype)
-    complete = all(view.complete for view, _ in terms)
     for start in range(0, len(fused), _CACHED_ROWS):
         part = fused[start : start + _CACHED_ROWS]
-        present = None if complete else np.zeros_like(part)
-        for view, weight in terms:
-            steps = view.steps.reshape(-1)[start : start + _CACHED_ROWS]
-            term = steps.astype(dtype)
-            term *= dtype(weight * view.step)
-            if present is not None:
-                has_view = steps != MISSING
-                term = np.where(has_view, term, dtype(min(weight, 0)))
-                present += has_view * dtype(abs(weight))
+        for lane, weight in terms:
+            term = lane.steps.reshape(-1)[start : start + _CACHED_ROWS].astype(dtype)
+            term *= dtype(weight * lane.step)
             part += term
-        if present is not None:
-            part[:] = np.divide(part, present, out=np.full_like(part, np.inf), where=present > 0)
     return fused.reshape(shape)

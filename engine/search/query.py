@@ -2,8 +2,9 @@
 
 import datetime
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Literal
 
 from ..media.file_types import Region
@@ -20,6 +21,19 @@ class Example:
     source: StrPath | bytes
     region: Region | None = None
     seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.source, str | bytes | os.PathLike):
+            raise WhyalikeError(
+                f"A picture is given as a path or as bytes, not as {self.source!r}."
+            )
+        if self.region is not None:
+            region = tuple(self.region) if isinstance(self.region, Iterable) else ()
+            if len(region) != 4 or not all(isinstance(number, Integral) for number in region):
+                raise WhyalikeError(f"A region is four whole numbers, not {self.region!r}.")
+            object.__setattr__(self, "region", tuple(map(int, region)))
+        if not isinstance(self.seconds, Real | None):
+            raise WhyalikeError(f"A moment is a number of seconds, not {self.seconds!r}.")
 
     @property
     def path(self) -> str | None:
@@ -45,6 +59,8 @@ class Query:
             value = getattr(self, name)
             single = isinstance(value, str | bytes | os.PathLike | Example)
             object.__setattr__(self, name, (value,) if single else tuple(value))
+        if not isinstance(self.text, str | None):
+            raise WhyalikeError(f"Words are given as text, not as {self.text!r}.")
 
     def colours(self) -> list[tuple[int, int, int]]:
         if len(self.palette) > MOST_COLOURS:
@@ -59,7 +75,7 @@ def _parse_colour(text: str) -> tuple[int, int, int]:
 
     try:
         red, green, blue = ImageColor.getrgb(text.strip())[:3]
-    except ValueError:
+    except (ValueError, AttributeError):
         raise WhyalikeError(f"{text!r} is not a colour: write it as #b02020, or name it.") from None
     return red, green, blue
 
@@ -74,6 +90,20 @@ class Filter:
     kind: Literal["pictures", "videos"] | None = None
     not_folder: StrPath | None = None  # Without its sub-folders.
     not_files: Sequence[StrPath] = ()
+
+    def __post_init__(self) -> None:
+        if self.kind not in (None, "pictures", "videos"):
+            raise WhyalikeError(f"A filter's kind is 'pictures' or 'videos', not {self.kind!r}.")
+        for name in ("after", "before"):
+            if not isinstance(day := getattr(self, name), datetime.date | None):
+                raise WhyalikeError(f"A filter's `{name}` is a datetime.date, not {day!r}.")
+        is_single = isinstance(self.not_files, str | os.PathLike)
+        object.__setattr__(
+            self, "not_files", (self.not_files,) if is_single else tuple(self.not_files)
+        )
+        for path in (self.folder, self.not_folder, *self.not_files):
+            if not isinstance(path, str | os.PathLike | None):
+                raise WhyalikeError(f"A filter takes paths, and {path!r} is none.")
 
 
 EVERYTHING = Filter()

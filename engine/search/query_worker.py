@@ -1,14 +1,12 @@
-"""What a worker does for a search: encode an example or words, or render a preview."""
+"""What a worker does for a search: encode an example, or render a preview."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from ..encodings import View
-from ..indexing.reading import cached_encoder, cached_view, encode
+from ..encodings.encoding import Encoding, runner
 from ..media.file_types import SIDE, Facts, is_video
 from ..runtime.arrays import Codes, Pixels
 from ..runtime.workers import send
@@ -32,41 +30,33 @@ def is_clip(example: Example) -> bool:
     return whole and example.path is not None and is_video(example.path)
 
 
-def encode_example(example: Example, view_folders: Sequence[Path]) -> dict[str, Codes]:
-    """For each view: one code, or one for each sampled frame of a clip."""
-    views = [cached_view(folder) for folder in view_folders]
+def encode_example(example: Example, encodings: Sequence[Encoding]) -> dict[str, Codes]:
+    """For each encoding: one code, or one for each sampled frame of a clip."""
     if example.path and is_clip(example):
         from ..media.video import sample_frames
 
-        frames = sample_frames(example.path, MOST_FRAMES, heartbeat=send)
-        codes = [_encode(frame.pixels, views) for frame in frames]
+        pictures = [f.pixels for f in sample_frames(example.path, MOST_FRAMES, heartbeat=send)]
     else:
         decoding = _threads.submit(_decode, example, SIDE)
-        for view in views:  # In a new process, this takes as long.
-            cached_encoder(view.folder).runner(view.name)
-        codes = [_encode(decoding.result()[0], views)]
-    return {view.name: np.stack([each[view.name] for each in codes]) for view in views}
+        for encoding in encodings:  # In a new process, this takes as long.
+            runner(encoding.definition.network)
+        pictures = [decoding.result()[0]]
+
+    def encode(encoding: Encoding) -> Codes:
+        return np.concatenate([encoding.encode(encoding.prepare(one)[None]) for one in pictures])
+
+    # Someone is waiting, so the encodings run side by side, the slowest first.
+    ordered = sorted(encodings, key=lambda encoding: -encoding.definition.cpu_seconds)
+    return {
+        one.name: codes for one, codes in zip(ordered, _threads.map(encode, ordered), strict=True)
+    }
 
 
-def _encode(pixels: Pixels, views: Sequence[View]) -> dict[str, Codes]:
-    """Someone is waiting, so the views run side by side."""
-    codes = _threads.map(lambda view: encode(pixels, [view]), views)
-    return {name: code for each in codes for name, code in each.items()}
-
-
-def encode_words(text: str, view_folder: Path) -> Codes:
-    return cached_view(view_folder).word_codes(text)
-
-
-def encode_palette(colours: Sequence[tuple[int, int, int]], view_folder: Path) -> Codes:
-    return cached_view(view_folder).palette_codes(colours)
-
-
-def render_example(example: Example, side: int, view_folders: Sequence[Path]) -> Preview:
+def render_example(example: Example, side: int, encodings: Sequence[Encoding]) -> Preview:
     from ..encodings.palette import dominant_colours
 
     pixels, facts = _decode(example, side)
-    renderings = {view.name: view.render(pixels) for view in map(cached_view, view_folders)}
+    renderings = {one.record.name: one.definition.render(pixels) for one in encodings}
     palette = [f"#{bytes(colour).hex()}" for colour in dominant_colours(pixels)]
     return Preview(pixels, facts, renderings, palette)
 

@@ -3,19 +3,20 @@
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encodings import View
+from ..lanes import Lane, Weights, check_lanes, lift, rescale
 from ..runtime.arrays import Ids, Mask
 from ..runtime.errors import WhyalikeError
-from ..store.records import Item
+from ..store.records import Coverage, Item
 from .distances import MISSING, Distances
 from .filtering import FilterMasks
-from .fusion import Weights, check_views, fuse, rescale
+from .fusion import HalfDone, completed, fuse
 from .query import Filter
 from .selection import Rarity, smallest
 from .snapshot import Snapshot
@@ -30,6 +31,7 @@ class Hit(Item):
     distances: dict[str, float]
     closeness: dict[str, float]  # How rare so close a match is in this library, from 0 to 1.
     votes: int | None  # For a video query.
+    estimated: list[str]  # Weighted views that have yet to see it, so their distances are guessed.
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,25 @@ class Scan:
     snapshot: Snapshot
     masks: FilterMasks
     items: Callable[[Iterable[int]], list[Item]]
-    library_views: Mapping[str, View]
-    default_weights: Weights
+    lanes: Mapping[str, Lane]
+    library_weights: Weights
+    named: Weights  # The lanes that the query asks by name, each with its least share.
     distances: Mapping[str, Distances]
+    half_done: Mapping[str, HalfDone]
     plain_views: Collection[str]  # Asked with one picture, so their distances are comparable.
     own_files: Collection[int]  # The query's own pictures, where they are in the library.
     by_votes: bool
     _rarities: dict[str, Rarity] = field(default_factory=dict)
 
+    def completed(self, weights: Weights) -> dict[str, Distances]:
+        return completed(self.distances, self.half_done, weights, self.named)
+
     def rarity(self, view: str) -> Rarity:
         if view not in self._rarities:
             steps = self.distances[view].steps
-            self._rarities[view] = Rarity(steps[len(steps) // 2], self.snapshot.live)
+            middle, live = steps[len(steps) // 2], self.snapshot.live
+            seen = live if self.distances[view].complete else live & (middle != MISSING)
+            self._rarities[view] = Rarity(middle, seen)
         return self._rarities[view]
 
 
@@ -59,6 +68,7 @@ class Ranking:
         self._scan = scan
         self._allowed = scan.masks.allowed(within)
         self.views = list(scan.distances)  # Those that the query speaks to.
+        self.named = dict(scan.named)
         self.generation = scan.snapshot.generation
 
     def within(self, within: Filter) -> "Ranking":
@@ -67,19 +77,21 @@ class Ranking:
 
     def weights(self, weights: Weights | None = None) -> dict[str, float]:
         """`weights`, or the library's own, rescaled over the views that the query speaks to."""
-        weights = self._scan.default_weights if weights is None else weights
-        check_views(weights, self._scan.library_views)
+        if weights is None:
+            weights = self._scan.library_weights
+            if not any(weights[view] for view in self.views):
+                weights = dict.fromkeys(self.views, 1)
+            weights = lift(weights, self.views, self.named)
+        check_lanes(weights, self._scan.lanes)
         return rescale(weights, self.views)
 
     def fused(self, weights: Weights | None = None, top: int = 20) -> list[Hit]:
-        weights = self.weights(weights)
-        alone = [view for view, weight in weights.items() if weight == 1]
-        if alone and not self._scan.by_votes:  # Its distances need no summing.
-            return self._hits(self._scan.distances[alone[0]].steps, {alone[0]: 1}, top)
-        return self._hits(fuse(self._scan.distances, weights), weights, top)
+        if not isinstance(top, Integral) or top < 1:
+            raise WhyalikeError(f"The number of results must be 1 or more, not {top!r}.")
+        return self._hits(self.weights(weights), int(top), self._allowed)
 
     def lane(self, view: str, top: int = 20) -> list[Hit]:
-        check_views([view], self._scan.library_views)
+        check_lanes([view], self._scan.lanes)
         if view not in self.views:
             raise WhyalikeError(f"The query asks nothing of the view {view}.")
         return self.fused({view: 1}, top)
@@ -93,14 +105,23 @@ class Ranking:
         if not allowed.any():
             return []
         if self._scan.by_votes:
-            return self._hits(fuse(self._scan.distances, weights), weights, len(spans), allowed)
+            return self._hits(weights, len(spans), allowed)
         starts = np.array([span.start for span in spans if allowed[span].any()], np.int64)
-        return self._describe(starts[None], starts, None, weights)
+        distances = self._scan.completed(weights)
+        return self._describe(starts[None], starts, None, weights, distances)
+
+    def seen(self, view: str) -> Coverage:
+        """How many of the library's files the view has looked at."""
+        check_lanes([view], self.views)
+        snapshot = self._scan.snapshot
+        starts = snapshot.file_starts[snapshot.live[snapshot.file_starts]]
+        done = np.count_nonzero(self._scan.distances[view].steps[0, starts] != MISSING)
+        return Coverage(int(done), len(starts))
 
     def is_close(self, view: str) -> bool:
         """False where even the best match besides the query is not really close."""
         scan = self._scan
-        close = scan.library_views[view].close
+        close = scan.lanes[view].definition.close
         if close is None or view not in scan.plain_views:
             return True
         distances = scan.distances[view]
@@ -113,20 +134,22 @@ class Ranking:
             own[self._scan.snapshot.span(file)] = True
         return own
 
-    def _hits(
-        self, values: NDArray[Any], weights: Weights, top: int, allowed: Mask | None = None
-    ) -> list[Hit]:
-        """`values` (query frames, rows) orders the rows as `weights` would."""
-        if top < 1:
-            raise WhyalikeError(f"The number of results must be 1 or more, not {top}.")
-        allowed = self._allowed if allowed is None else allowed
-        if not all(self._scan.distances[view].complete for view in weights):
-            allowed = allowed & (values[0] < (MISSING if values.dtype == np.uint16 else np.inf))
-        if self._scan.by_votes:
-            hits = self._describe(*self._by_votes(values, allowed, top), weights)
+    def _hits(self, weights: Weights, top: int, allowed: Mask) -> list[Hit]:
+        scan = self._scan
+        weighted = {view: scan.distances[view] for view, weight in weights.items() if weight}
+        if not any(each.complete for each in weighted.values()):
+            seen = [each.steps[0] != MISSING for each in weighted.values()]
+            allowed = allowed & np.logical_or.reduce(seen)
+        if 1 in weights.values() and len(weighted) == 1 and not scan.by_votes:
+            distances, values = weighted, next(iter(weighted.values())).steps  # Nothing to sum.
+        else:
+            distances = scan.completed(weights)
+            values = fuse(distances, weights)
+        if scan.by_votes:
+            hits = self._describe(*self._by_votes(values, allowed, top), weights, distances)
         else:
             positions = self._nearest(values[0], allowed, top)
-            hits = self._describe(positions[None], positions, None, weights)
+            hits = self._describe(positions[None], positions, None, weights, distances)
         hits.sort(key=lambda hit: _order(hit, self._scan.own_files))
         return hits[:top]
 
@@ -162,20 +185,33 @@ class Ranking:
             best[column] = span.start + values[:, span].min(axis=0).argmin()
         return nearest, best, tally.votes[files]
 
-    def _describe(self, nearest: Ids, shown: Ids, votes: Ids | None, weights: Weights) -> list[Hit]:
+    def _describe(
+        self,
+        nearest: Ids,
+        shown: Ids,
+        votes: Ids | None,
+        weights: Weights,
+        weighted: Mapping[str, Distances],
+    ) -> list[Hit]:
+        """`weighted` has a distance, measured or estimated, for every lane that has a weight."""
         scan = self._scan
         at_nearest = {
             view: Distances(np.take_along_axis(d.steps, nearest, axis=1), d.step, d.complete)
-            for view, d in scan.distances.items()
+            for view, d in {**scan.distances, **weighted}.items()
         }
         fused = fuse(at_nearest, weights, np.float64).mean(axis=0).tolist()
         distances: list[dict[str, float]] = [{} for _ in fused]
         closeness: list[dict[str, float]] = [{} for _ in fused]
         for view, nearby in at_nearest.items():
-            steps = nearby.steps.mean(axis=0)
-            values, rarities = (steps * nearby.step).tolist(), scan.rarity(view).of(steps).tolist()
-            for index in np.flatnonzero(steps != MISSING).tolist():
-                distances[index][view], closeness[index][view] = values[index], rarities[index]
+            values = (nearby.steps.mean(axis=0) * nearby.step).tolist()
+            measured = np.take_along_axis(scan.distances[view].steps, nearest, axis=1).mean(axis=0)
+            rarities = scan.rarity(view).of(measured).tolist()
+            for index, is_measured in enumerate((measured != MISSING).tolist()):
+                if is_measured or view in weighted:
+                    distances[index][view] = values[index]
+                if is_measured:
+                    closeness[index][view] = rarities[index]
+
         index_of = {row: index for index, row in enumerate(scan.snapshot.rows[shown].tolist())}
         hits = []
         for item in scan.items(index_of):
@@ -187,6 +223,7 @@ class Ranking:
                     distances[index],
                     closeness[index],
                     None if votes is None else int(votes[index]),
+                    [view for view in distances[index] if view not in closeness[index]],
                 )
             )
         return hits

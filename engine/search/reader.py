@@ -1,20 +1,23 @@
 """Getting an example's codes or pixels: from the library where it has them, else from the file."""
 
 import dataclasses
+import logging
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from ..encodings import View
-from ..indexing.reading import load_networks
-from ..indexing.view_set import make_ready
+from ..encodings.definition import Colour
+from ..encodings.encoding import Encoding
+from ..encodings.model_files import is_ready, make_ready
+from ..lanes import Lane
 from ..media.file_types import Facts
 from ..media.walk import is_deleted
 from ..runtime.arrays import Codes, Ids
-from ..runtime.errors import UnreadableFile, WhyalikeError
+from ..runtime.errors import Cancelled, UnreadableFile, WhyalikeError
 from ..runtime.progress import OnProgress
 from ..runtime.workers import WorkerDied, WorkerProcess, ready_worker
 from ..store import paths
@@ -26,12 +29,9 @@ from .query_worker import Preview
 from .snapshot import Snapshot
 from .voting import query_frames
 
-T = TypeVar("T")
+log = logging.getLogger(__name__)
 
-
-class Encoded(NamedTuple):
-    codes: dict[str, Codes]  # For each view, one code, or one for each frame of a clip.
-    file: int | None  # The example's id in the library.
+WORDS_IDLE_S = 120  # The network for words takes much memory, and is let go after this long.
 
 
 class _Stored(NamedTuple):
@@ -44,65 +44,82 @@ class ExampleReader:
     def __init__(self, catalogue: Catalogue, items_of: Callable[[int], list[Item]]) -> None:
         self._catalogue = catalogue
         self._items_of = items_of
-        self._ready: set[str] = set()
-        # Two workers, so that a search never waits behind a large preview.
+        self._ready: set[Encoding] = set()
+        self._unavailable: set[Encoding] = set()
+        # Workers of their own, so that a search never waits behind a large preview.
         self._encoder = ready_worker()
-        self._previewer = WorkerProcess()
+        self._previewer, self._words = WorkerProcess(), WorkerProcess()
+        self._words_timer: threading.Timer | None = None
 
     def close(self) -> None:
-        self._encoder.close()
-        self._previewer.close()
+        if self._words_timer:
+            self._words_timer.cancel()
+        for worker in (self._encoder, self._previewer, self._words):
+            worker.close()
 
-    def warm_up(self, views: Sequence[View]) -> None:
+    def warm_up(self, lanes: Sequence[Lane], snapshot: Snapshot) -> None:
         from ..media.thumbnail import encode_thumbnail
 
-        folders = [view.folder for view in views if view.is_ready()]
-        self._encoder.call(load_networks, folders, True)
+        encodings = [one for one in _worth_encoding(lanes, snapshot) if is_ready(one)]
         blank = Example(encode_thumbnail(np.zeros((8, 8, 3), np.uint8)))
-        self._encoder.call(query_worker.encode_example, blank, folders)
-        self.preview(blank, 8, views)
+        self._encoder.call(query_worker.encode_example, blank, encodings)
+        self.preview(blank, 8, lanes)
 
     def encode(
-        self,
-        example: Example,
-        views: Sequence[View],
-        snapshot: Callable[[], Snapshot],
-        progress: OnProgress,
-    ) -> Encoded:
+        self, example: Example, lanes: Sequence[Lane], snapshot: Snapshot, progress: OnProgress
+    ) -> tuple[dict[str, Codes], int | None]:
+        """By encoding, one code or one for each frame of a clip; and its id in the library."""
         example = _absolute(example)
-        stored = self._stored(example)
+        stored, encodings = self._stored(example), _worth_encoding(lanes, snapshot)
         codes = {}
         if stored and example.region is None:
             rows = _stored_rows(example, stored)
-            for view in views if len(rows) else ():
+            for encoding in encodings if len(rows) else ():
                 with suppress(KeyError):
-                    codes[view.name] = snapshot().codes(view.name, rows)
-        if stored and not stored.reachable and codes:
-            return Encoded(codes, stored.file)
-        if lacking := [view for view in views if view.name not in codes]:
-            if query_worker.is_clip(example):
-                lacking = list(views)  # Every view must see the same frames.
-            self._make_ready(lacking, progress)
+                    codes[encoding.name] = snapshot.codes(encoding.name, rows)
+        is_whole_clip = query_worker.is_clip(example)
+        if stored and not stored.reachable and is_whole_clip and codes:
+            return codes, stored.file  # One thumbnail cannot stand for all its frames.
+        if lacking := [encoding for encoding in encodings if encoding.name not in codes]:
+            if is_whole_clip:
+                lacking, codes = encodings, {}  # Every encoding must see the same frames.
+            lacking = self._made_ready(lacking, len(lacking) < len(encodings), progress)
             with _blaming(example):
                 source = self._reachable(example, stored)
-                folders = [view.folder for view in lacking]
-                codes |= self._encoder.call(query_worker.encode_example, source, folders)
-        return Encoded(codes, stored.file if stored else None)
+                codes |= self._encoder.call(query_worker.encode_example, source, lacking)
+        return codes, stored.file if stored else None
 
-    def encode_with(
-        self, function: Callable[..., Codes], value: object, view: View, progress: OnProgress
-    ) -> Codes:
-        """Words or a palette."""
-        self._make_ready([view], progress)
-        return self._encoder.call(function, value, view.folder)
+    def encode_words(
+        self, text: str, lane: Lane, snapshot: Snapshot, progress: OnProgress
+    ) -> dict[str, Codes]:
+        encodings = [one for one in lane.own if one.definition.word_features]
+        if not all(is_ready(one, for_words=True) for one in encodings):
+            if not any(one.name in snapshot.blocks for one in encodings):
+                raise WhyalikeError("Words need the deep pass, which has seen no picture yet.")
+            make_ready(encodings, progress)
+        if self._words_timer:
+            self._words_timer.cancel()
+        try:
+            return {one.name: self._words.call(Encoding.word_codes, one, text) for one in encodings}
+        finally:
+            self._words_timer = threading.Timer(WORDS_IDLE_S, self._words.rest)
+            self._words_timer.daemon = True
+            self._words_timer.start()
 
-    def preview(self, example: Example, side: int, views: Iterable[View]) -> Preview:
+    def encode_palette(self, colours: Sequence[Colour], lane: Lane) -> dict[str, Codes]:
+        return {
+            one.name: self._encoder.call(Encoding.palette_codes, one, colours)
+            for one in lane.own
+            if one.definition.palette_features
+        }
+
+    def preview(self, example: Example, side: int, lanes: Iterable[Lane]) -> Preview:
         example = _absolute(example)
         stored = self._stored(example)
         with _blaming(example):
             source = self._reachable(example, stored)
-            folders = [view.folder for view in views]
-            preview = self._previewer.call(query_worker.render_example, source, side, folders)
+            encodings = [lane.current for lane in lanes]
+            preview = self._previewer.call(query_worker.render_example, source, side, encodings)
         if stored and not stored.reachable:
             item = stored.items[0]
             facts = Facts(item.width, item.height, item.taken, item.duration)
@@ -112,9 +129,25 @@ class ExampleReader:
     def count_pages(self, path: str) -> int:
         return self._encoder.call(query_worker.count_pages, path)
 
-    def _make_ready(self, views: Sequence[View], progress: OnProgress) -> None:
-        make_ready([view for view in views if view.recipe not in self._ready], progress)
-        self._ready.update(view.recipe for view in views)
+    def _made_ready(
+        self, encodings: Sequence[Encoding], has_others: bool, progress: OnProgress
+    ) -> list[Encoding]:
+        """A search goes on without a deep model that cannot be had, if it has anything else."""
+        has_others |= not all(one.definition.is_deep for one in encodings)
+        for encoding in encodings:
+            is_optional = has_others and encoding.definition.is_deep
+            if encoding in self._ready or (is_optional and encoding in self._unavailable):
+                continue
+            try:
+                if not is_ready(encoding):
+                    make_ready([encoding], progress)
+                self._ready.add(encoding)
+            except WhyalikeError as error:
+                if isinstance(error, Cancelled) or not is_optional:
+                    raise
+                log.warning("Searching without the deep pass: %s", error)
+                self._unavailable.add(encoding)
+        return [encoding for encoding in encodings if encoding in self._ready]
 
     def _stored(self, example: Example) -> _Stored | None:
         """The library's entry for the example, unless the file has changed since."""
@@ -124,7 +157,7 @@ class ExampleReader:
         try:
             unchanged = Stamp.of(os.stat(example.path))[:3] == file.stamp[:3]
         except OSError:
-            offline = items and not is_deleted(os.fsencode(example.path))
+            offline = items and not (items[0].online and is_deleted(os.fsencode(example.path)))
             return _Stored(file.id, items, reachable=False) if offline else None
         return _Stored(file.id, items, reachable=True) if items and unchanged else None
 
@@ -147,6 +180,12 @@ class ExampleReader:
         x, width = x * columns // item.width, max(1, width * columns // item.width)
         y, height = y * rows // item.height, max(1, height * rows // item.height)
         return Example(thumbnail, (x, y, width, height))
+
+
+def _worth_encoding(lanes: Iterable[Lane], snapshot: Snapshot) -> list[Encoding]:
+    """Those that some picture of the library has. The rest could be compared with nothing."""
+    encodings = dict.fromkeys(encoding for lane in lanes for encoding in lane.encodings)
+    return [encoding for encoding in encodings if encoding.name in snapshot.blocks]
 
 
 def _absolute(example: Example) -> Example:

@@ -6,16 +6,14 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..encodings import View
-from ..indexing.folders import offline_directories
+from ..lanes import Lane, Weights
 from ..runtime.arrays import Ids
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
 from ..store.catalogue import Catalogue
 from ..store.records import Item
-from .encode_query import ask
+from .encode_query import encode_query
 from .filtering import FilterMasks
-from .fusion import Weights
 from .query import EVERYTHING, Filter, Query
 from .ranking import Ranking, Scan
 from .reader import ExampleReader
@@ -52,7 +50,7 @@ class Searcher:
     def look_for_offline(self) -> tuple[bytes, ...]:
         """Items that are read afterwards agree with the answer."""
         with self._looking:
-            self._offline = offline_directories(self._catalogue)
+            self._offline = self._catalogue.offline_directories()
             self._offline_until = time.monotonic() + _RECHECK_OFFLINE_S
             return self._offline
 
@@ -72,25 +70,26 @@ class Searcher:
         self,
         query: Query,
         within: Filter,
-        views: Mapping[str, View],
+        lanes: Mapping[str, Lane],
         weights: Weights,
         progress: OnProgress,
     ) -> Ranking:
         if self._catalogue.is_empty():
             raise WhyalikeError("The library is empty: index a folder first.")
-        for view in views.values():
-            if view.outdated:
-                raise WhyalikeError(f"The view {view.name} has changed: index the library again.")
-        question = ask(query, views, self.reader, self.snapshot, progress)
         snapshot, masks = self._current()
+        question = encode_query(query, lanes, self.reader, snapshot, progress)
+        distances = {name: question.distances(lanes[name], snapshot) for name in question.like}
+        half_done = {n: question.half_done(lanes[n], distances[n], snapshot) for n in distances}
         scan = Scan(
             snapshot,
             masks,
             self.items,
-            views,
-            question.default_weights(weights),
-            {view: question.distances(view, snapshot) for view in question.like},
-            [view for view in question.like if question.is_plain(view)],
+            lanes,
+            weights,
+            question.named,
+            distances,
+            {name: each for name, each in half_done.items() if each},
+            [name for name in question.like if question.is_plain(name)],
             question.own_files,
             question.by_votes,
         )

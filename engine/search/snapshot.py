@@ -1,12 +1,13 @@
 """A library's codes in memory, as of one commit."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..runtime.arrays import Codes, Ids, Mask
-from ..store.catalogue import Catalogue, Contents
+from ..store.catalogue import Catalogue, ShardList
 from ..store.schema import FRAME_BITS, FRAME_MASK
 from ..store.shards import DamagedShard, Shard, read_shard
 from .distances import Block
@@ -15,23 +16,23 @@ _Loaded = Mapping[Shard, tuple[Ids, Codes]]
 
 
 class Snapshot:
-    def __init__(self, contents: Contents, shards: _Loaded) -> None:
+    def __init__(self, contents: ShardList, shards: _Loaded) -> None:
         self.generation = contents.generation
         self._shards = shards
         self.rows = _union(shards)  # Ascending, so a video's frames stand together.
         self.files: Ids = self.rows >> FRAME_BITS
         self.live: Mask = ~np.isin(self.files, contents.removed)
-        self.blocks: dict[str, list[Block]] = {}
+        self.blocks: dict[str, list[Block]] = {}  # By encoding.
         for shard, (rows, codes) in shards.items():
             positions = _run_in(self.rows, rows) or np.searchsorted(self.rows, rows)
-            self.blocks.setdefault(shard.view, []).append(Block(codes, positions))
+            self.blocks.setdefault(shard.encoding, []).append(Block(codes, positions))
 
     @classmethod
     def load(cls, catalogue: Catalogue, previous: "Snapshot | None") -> "Snapshot":
         """Reads only the shards that `previous` does not hold."""
         loaded = dict(previous._shards) if previous else {}
         while True:
-            contents = catalogue.contents()
+            contents = catalogue.shard_list()
             try:
                 for shard in contents.shards:
                     if shard not in loaded:
@@ -54,13 +55,13 @@ class Snapshot:
         start, stop = np.searchsorted(self.files, [file, file + 1])
         return slice(int(start), int(stop))
 
-    def codes(self, view: str, rows: Ids) -> Codes:
-        """The stored codes of `rows`, in their order. KeyError if one lacks the view."""
+    def codes(self, encoding: str, rows: Ids) -> Codes:
+        """The stored codes of `rows`, in their order. KeyError if one lacks the encoding."""
         rows = np.asarray(rows)
         result, found = None, 0
         lowest, highest = (rows.min(), rows.max()) if len(rows) else (0, -1)
         for shard, (held, codes) in self._shards.items():
-            if shard.view != view:
+            if shard.encoding != encoding:
                 continue
             if result is None:
                 result = np.empty((len(rows), codes.shape[1]), codes.dtype)
@@ -71,16 +72,20 @@ class Snapshot:
                 result[near[here]] = codes[positions[here]]
                 found += int(here.sum())
         if result is None or found < len(rows):
-            raise KeyError(view)
+            raise KeyError(encoding)
         return result
 
 
 def _union(shards: _Loaded) -> Ids:
-    """Views nearly always hold the same rows, which is quick to confirm."""
-    first = next(iter(shards)).view if shards else None
-    rows = _sorted([rows for shard, (rows, _) in shards.items() if shard.view == first])
+    """Encodings nearly always hold the same rows, which is quick to confirm."""
+    counts: Counter[str] = Counter()
+    for shard in shards:
+        counts[shard.encoding] += shard.row_count
+    fullest = max(counts, key=counts.__getitem__, default=None)
+    rows = _sorted([rows for shard, (rows, _) in shards.items() if shard.encoding == fullest])
     others = [held for held, _ in shards.values() if not _run_in(rows, held)]
-    return np.union1d(rows, np.concatenate(others)) if others else rows
+    extra = [held[rows[np.searchsorted(rows, held) % len(rows)] != held] for held in others]
+    return np.union1d(rows, np.concatenate(extra)) if any(map(len, extra)) else rows
 
 
 def _sorted(parts: Sequence[Ids]) -> Ids:

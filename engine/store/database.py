@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,25 +33,43 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 class Reader:
-    """Single queries, from any thread, on connections that stay open and so keep their cache."""
+    """Queries from any thread, on connections that stay open and so keep their cache."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._idle: list[sqlite3.Connection] = []
+    def __init__(
+        self, path: Path, adapters: Mapping[int, Callable[[sqlite3.Connection], None]]
+    ) -> None:
+        """`adapters` make a connection to each older format see the present one."""
+        self._path, self._adapters = path, adapters
+        self._idle: list[tuple[sqlite3.Connection, int]] = []  # With the format that it sees.
 
     def all(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
+        with self.borrow() as connection:
+            return connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def borrow(self) -> Iterator[sqlite3.Connection]:
         with _blaming(self._path):
+            connection, version = self._take()
             try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = _open(self._path)
-            rows = connection.execute(query, values).fetchall()
-        self._idle.append(connection)
-        return rows
+                yield connection
+            finally:
+                self._idle.append((connection, version))
+
+    def _take(self) -> tuple[sqlite3.Connection, int]:
+        with suppress(IndexError):
+            connection, version = self._idle.pop()
+            if version not in self._adapters or version == format_of(connection):
+                return connection, version
+            connection.close()  # A writer has migrated the library since.
+        connection = _open(self._path)
+        version = format_of(connection)
+        if version in self._adapters:
+            self._adapters[version](connection)
+        return connection, version
 
     def close(self) -> None:
         idle, self._idle = self._idle, []
-        for connection in idle:
+        for connection, _ in idle:
             connection.close()
 
 
@@ -63,6 +81,10 @@ def _blaming(path: Path) -> Iterator[None]:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise
         raise WhyalikeError(f"Cannot use {path}: {error}.") from error
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA main.user_version").fetchone()[0])
 
 
 def create_database(path: Path, script: str) -> None:
@@ -100,7 +122,7 @@ def check_library(folder: Path) -> None:
         raise WhyalikeError(f"There is no library at {folder}: index a folder first.")
     with connect(catalogue) as connection:
         (application,) = connection.execute("PRAGMA application_id").fetchone()
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        version = format_of(connection)
     if application != schema.APPLICATION_ID:
         raise WhyalikeError(f"{folder} is not a whyalike library.")
     if version > schema.FORMAT_VERSION:
@@ -108,3 +130,9 @@ def check_library(folder: Path) -> None:
             f"{folder} is in format {version}, newer than this whyalike reads "
             f"({schema.FORMAT_VERSION}): upgrade whyalike."
         )
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """As against a busy, full or unreadable disk."""
+    damage = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
+    return isinstance(error, sqlite3.Error) and error.sqlite_errorcode & 0xFF in damage

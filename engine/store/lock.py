@@ -7,21 +7,22 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ..runtime.errors import LibraryBusy, WhyalikeError
-from .schema import HOLDER_FILE, LOCK_FILE
+from .schema import FILLING_LOCK_FILE, HOLDER_FILE, LOCK_FILE
 
 
 @contextmanager
 def writer_lock(library: Path) -> Iterator[None]:
     import filelock
 
-    if not os.access(library, os.W_OK):
-        raise WhyalikeError(f"The library {library} is read-only.")
-    lock = filelock.FileLock(library / LOCK_FILE, mode=0o600, thread_local=False)
+    lock = _lock(library, LOCK_FILE)
     note = library / HOLDER_FILE
     try:
-        lock.acquire(timeout=1)  # Outwaits a window's quick look for changes.
+        lock.acquire(
+            timeout=2
+        )  # Outwaits a quick look for changes, or one commit of the deep pass.
     except filelock.Timeout:
         holder = "another program"
         with suppress(OSError):
@@ -38,3 +39,25 @@ def writer_lock(library: Path) -> Iterator[None]:
     finally:
         note.unlink(missing_ok=True)
         lock.release()
+
+
+@contextmanager
+def filling_lock(library: Path) -> Iterator[bool]:
+    """True for the one program that fills in missing codes. It keeps no writer out."""
+    import filelock
+
+    lock = _lock(library, FILLING_LOCK_FILE)
+    with suppress(filelock.Timeout):
+        lock.acquire(timeout=0)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def _lock(library: Path, name: str) -> Any:
+    import filelock
+
+    if not os.access(library, os.W_OK):
+        raise WhyalikeError(f"The library {library} is read-only.")
+    return filelock.FileLock(library / name, mode=0o600, thread_local=False)

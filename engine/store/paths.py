@@ -6,6 +6,29 @@ from ..runtime.disk import StrPath
 
 SEPARATOR = os.fsencode(os.sep)
 
+# Files that vanished are kept in their directory's "shelf": the same place spelled with a closing
+# "./". So they are still below their folder, and another drive's files can have the same names.
+SHELF = b"." + SEPARATOR
+SHELF_ENDING = SEPARATOR + SHELF
+
+
+def is_shelved(directory: bytes) -> bool:
+    return directory.endswith(SHELF_ENDING)
+
+
+def is_online(directory: bytes, offline: tuple[bytes, ...]) -> bool:
+    return not (directory.startswith(offline) or directory.endswith(SHELF_ENDING))
+
+
+def shelved_file(path: bytes) -> bytes:
+    return SHELF.join(split(path))
+
+
+def unshelved(path: bytes) -> bytes:
+    while SHELF_ENDING in path:
+        path = path.replace(SHELF_ENDING, SEPARATOR)
+    return path
+
 
 def absolute(path: StrPath) -> str:
     return os.path.abspath(os.path.expanduser(path))

@@ -34,13 +34,12 @@ class Record:
 
     path: bytes
     stamp: Stamp
-    file: int | None = None  # Set to add views or a problem to a file, rather than replace it.
     problem: str | None = None
     fingerprint: bytes | None = None
     facts: Facts | None = None
     seconds: list[float] = field(default_factory=list)  # Of a video's frames.
     thumbnails: list[bytes] = field(default_factory=list)
-    codes: dict[str, list[Codes]] = field(default_factory=dict)  # One code a row, by view.
+    codes: dict[str, list[Codes]] = field(default_factory=dict)  # One code a row, by encoding.
 
 
 @dataclass(slots=True)  # Frozen ones take three times as long to make, and a search makes hundreds.
@@ -57,11 +56,25 @@ class Item:
     fingerprint: bytes
     seconds: float | None
     duration: float | None
+    dated_by: str | None  # "sidecar" or "name", where the file itself holds no date.
     online: bool
 
     @property
     def file(self) -> int:
         return self.row >> FRAME_BITS
+
+    @property
+    def shot_at(self) -> float | None:
+        """`taken`, unless it is only read from the name, which may tell no more than the day."""
+        return None if self.dated_by == "name" else self.taken
+
+
+class StoredEncoding(NamedTuple):
+    name: str
+    lane: str
+    folder: str
+    recipe: str
+    record: str | None  # None in a library of format 1, which has it in view.json alone.
 
 
 def different_times(first: NDArray[np.float64], second: NDArray[np.float64]) -> Mask:
@@ -73,7 +86,14 @@ def different_times(first: NDArray[np.float64], second: NDArray[np.float64]) -> 
 
 def are_different_shots(first: Item, second: Item) -> bool:
     """By the camera's own word."""
-    return bool(different_times(*np.array([first.taken, second.taken], float)))
+    return bool(different_times(*np.array([first.shot_at, second.shot_at], float)))
+
+
+class Coverage(NamedTuple):
+    """In files."""
+
+    done: int
+    total: int
 
 
 class Skipped(NamedTuple):

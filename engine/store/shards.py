@@ -1,4 +1,4 @@
-"""Shards: HDF5 files of one view's codes, written once and never changed."""
+"""Shards: HDF5 files of one encoding's codes, written once and never changed."""
 
 import io
 import secrets
@@ -18,30 +18,33 @@ class Shard(NamedTuple):
     """A shard's entry in the catalogue."""
 
     name: str
-    view: str
+    lane: str
     first_row: int
     row_count: int
     checksum: str
+    encoding: str
 
 
 class DamagedShard(WhyalikeError):
     pass
 
 
-def write_shard(library: Path, view: str, recipe: str, rows: Ids, codes: Codes) -> Shard:
+def write_shard(
+    library: Path, lane: str, encoding: str, recipe: str, rows: Ids, codes: Codes
+) -> Shard:
     import h5py
 
     # Built in memory: HDF5 does not recover from a failed write, as on a full disk.
     buffer = io.BytesIO()
     order = np.argsort(rows, kind="stable")
     with h5py.File(buffer, "w", alignment_interval=64, alignment_threshold=1) as file:
-        file.attrs.update(view=view, recipe=recipe)
+        file.attrs.update(view=lane, recipe=recipe)
         file["rows"] = rows[order]
         file["codes"] = codes[order]
-    name = f"{view}-{secrets.token_hex(8)}.h5"
+    name = f"{lane}-{secrets.token_hex(8)}.h5"
     write_atomically(library / SHARDS_FOLDER / name, buffer.getbuffer())
     checksum = xxhash.xxh3_128_hexdigest(buffer.getbuffer())
-    return Shard(name, view, int(rows[order[0]]), len(rows), checksum)
+    return Shard(name, lane, int(rows[order[0]]), len(rows), checksum, encoding)
 
 
 def read_shard(library: Path, shard: Shard) -> tuple[Ids, Codes]:

@@ -15,8 +15,8 @@ import numpy as np
 from safetensors.numpy import save
 from tqdm import tqdm
 
+from ..encodings.built_in import built_in
 from ..encodings.coder import unit
-from ..encodings.defaults import DEFAULTS
 from ..encodings.definition import constants_file
 from ..media.picture import decode_picture
 from ..networks.onnx_runner import OnnxRunner
@@ -36,7 +36,7 @@ def photos(folder: Path) -> list[Pixels]:
 
 
 def features(view: str, pictures: Iterable[Pixels]) -> Floats:
-    definition = DEFAULTS[view]
+    definition = built_in()[view]
     encode = OnnxRunner(definition.network) if definition.network else np.asarray
     rows = [encode(definition.prepare(pixels)[None]) for pixels in tqdm(pictures, desc=view)]
     return unit(np.concatenate(rows))

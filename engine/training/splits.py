@@ -128,6 +128,6 @@ def _class_files(root: Path) -> dict[str, list[str]]:
             raise WhyalikeError(f"{directory}: {listing.problem}.")
         if listing.path != start:
             name = os.fsdecode(listing.path[len(start) :]).split(os.sep)[0]
-            paths = (directory + os.fsdecode(file) for file in listing.files)
+            paths = (directory + os.fsdecode(file) for file in listing.media())
             files.setdefault(name, []).extend(path for path in paths if not is_video(path))
     return files

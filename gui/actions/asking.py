@@ -1,16 +1,16 @@
 """Ways to start or narrow a search."""
 
-import os
 from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from whyalike.engine import PICTURE_SUFFIXES, TEXT_COST, VIDEO_SUFFIXES, Example
+from whyalike.engine import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Example
 
 from ..panels.dialogs import prompts
 from ..panels.dialogs.dates import DatesDialog
-from ..state import queries, wording
+from ..state import queries
+from . import library
 from .menus import Context
 
 
@@ -51,20 +51,8 @@ def by_words(context: Context) -> None:
     if session.contents.takes_words:
         context.page.toolbar.words.setFocus()
         context.page.toolbar.words.selectAll()
-        return
-    info = session.contents.info
-    count = info.pictures + info.videos
-    time = wording.rough_time(count * TEXT_COST.cpu_seconds / (os.cpu_count() or 1))
-    size = wording.file_size(TEXT_COST.download_bytes)
-    prompts.confirm(
-        context.page,
-        "Switch on searching by words?",
-        f"It downloads a model of {size}, once. Reading this library’s "
-        f"{wording.counted(count, 'file')} again takes about {time} without a graphics card, and "
-        "you can search meanwhile. Your pictures stay on this computer.",
-        "Switch on",
-        lambda: session.indexing.add_view("text"),
-    )
+    else:
+        library.switch_deep_pass(context)
 
 
 def within_folder(context: Context) -> None:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from whyalike.engine import data_folder
+from whyalike.engine import DeepCost, data_folder
 
 from ..panels.dialogs import prompts
 from ..panels.dialogs.contents import FoldersDialog, SkippedDialog
+from ..state.deep_pass import offer_text
 from .menus import Context
 
 
@@ -44,3 +45,21 @@ def show_folders(context: Context) -> None:
 
 def show_skipped(context: Context) -> None:
     prompts.show(SkippedDialog(context.page, context.session.monitor, context.session.indexing))
+
+
+def switch_deep_pass(context: Context) -> None:
+    deep_pass = context.session.deep_pass
+
+    def ask(cost: DeepCost) -> None:
+        detail = (
+            f"{offer_text(cost)} You can search meanwhile, and no picture leaves this computer."
+        )
+        prompts.confirm(
+            context.page, "Look deeper?", detail, "Look deeper", lambda: deep_pass.switch(True)
+        )
+        deep_pass.changed.emit()  # The menu's tick shows the truth, also after a refusal.
+
+    if deep_pass.is_on:
+        deep_pass.switch(False)
+    else:
+        deep_pass.ask_cost(ask)

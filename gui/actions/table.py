@@ -1,9 +1,8 @@
 """Every command of the window. A new one is one new row."""
 
-from whyalike.engine import Copy, Hit
+from whyalike.engine import Copy, Hit, log_file
 
 from ..state import queries
-from ..state.notices import log_file
 from . import asking, copies, exports, help, library, pictures, submenus, weights
 from .menus import Action, Context, Row, Submenu, Test
 
@@ -49,7 +48,9 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Skipped files…", "", library.show_skipped, _open),
         Action("Look for changes", "F5", lambda c: c.session.indexing.rescan(), _open),
         Action("Pause indexing", "Ctrl+P", lambda c: c.session.indexing.toggle_pause(),
-               lambda c: _open(c) and c.session.indexing.busy, lambda c: c.session.indexing.paused),
+               lambda c: _open(c) and c.session.can_pause, lambda c: c.session.indexing.paused),
+        Action("Look deeper", "", library.switch_deep_pass, _filled,
+               lambda c: c.session.deep_pass.is_on),
         None,
         Action("New library…", "Ctrl+N", library.create),
         Action("Open library…", "Ctrl+L", library.open_other),
@@ -148,7 +149,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
     ),
     "&Help": (
         Action("Keyboard shortcuts", "F1", help.show_shortcuts),
-        Action("Open the log file", "", lambda c: pictures.launch(c, str(log_file()))),
+        Action("Open the log file", "", lambda c: pictures.launch(c, str(log_file("window")))),
         Action("About whyalike", "", help.show_about),
     ),
 }

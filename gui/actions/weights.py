@@ -1,6 +1,6 @@
 """Saving weights, and having the engine find them."""
 
-from whyalike.engine import OnProgress, Suggestion, Tuning, delete_preset, save_preset
+from whyalike.engine import OnProgress, Suggestion, Tuning
 
 from ..panels.dialogs import prompts
 from ..panels.dialogs.tuning import TuningDialog
@@ -13,7 +13,7 @@ def save_as_preset(context: Context) -> None:
 
     def save(name: str) -> None:
         session.save(
-            lambda: save_preset(session.library, name, weights),
+            lambda: session.library.save_preset(name, weights),
             f"Saved the preset “{name.strip()}”.",
         )
 
@@ -22,7 +22,7 @@ def save_as_preset(context: Context) -> None:
 
 def remove_preset(context: Context, name: str) -> None:
     session = context.session
-    session.save(lambda: delete_preset(session.library, name), f"Deleted the preset “{name}”.")
+    session.save(lambda: session.library.delete_preset(name), f"Deleted the preset “{name}”.")
 
 
 def suggest(context: Context) -> None:

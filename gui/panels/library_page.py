@@ -11,7 +11,7 @@ from .query.query_panel import QueryPanel
 from .query.toolbar import Toolbar
 from .results.copies import CopiesGrid, CopiesPanel
 from .results.lanes import LanesPanel
-from .status import TaskBanner
+from .status import OfferBanner, TaskBanner
 from .thumbnails import Thumbnails
 from .tile_grid import TileGrid
 from .widgets import STRETCH, Line, Menus, column, frame, label, rule
@@ -38,6 +38,7 @@ class LibraryPage(QWidget):
         self.copies = CopiesPanel(session.copies, CopiesGrid(session, self.thumbnails), menus)
         self._last_grid: TileGrid = self.collection
         self._tasks = column(gap=0)
+        self.offer = OfferBanner(session.deep_pass)
         self._collection_title = Line(role="heading")
         self._collection_box = QWidget()
         heading = column(self._collection_title, margins=(10, 10, 10, 0))
@@ -49,7 +50,7 @@ class LibraryPage(QWidget):
         self._lower_sidebar.addWidget(self._advice)
         self._centre.addWidget(self.lanes)
         self._centre.addWidget(self.copies)
-        self.setLayout(column(self.toolbar, rule(), self._tasks, self._split(), gap=0))
+        self.setLayout(column(self.toolbar, rule(), self._tasks, self._split(), self.offer, gap=0))
 
         for grid in self.findChildren(TileGrid):
             self._adopt(grid)

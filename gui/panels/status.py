@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QStatusBar, QToolButton, QWidget
 from whyalike.engine import plain
 
 from ..state import wording
+from ..state.deep_pass import DeepPass
 from ..state.notices import Notices
 from ..state.tasks import UserTask
 from ..state.workspace import Workspace
@@ -28,33 +29,39 @@ class StatusBar(QStatusBar):
         self.activity = Line(role="dim")
         self._gauge = Gauge()
         self.pause = self._button(actions["Pause indexing"])
+        self.cancel = self._button(actions["Look deeper"])
+        self.cancel.setText("Cancel")
         self.offline = self._button(actions["Folders…"])
         self.skipped = self._button(actions["Skipped files…"])
-        parts = self.summary, self._gauge, self.pause, self.activity, self.offline, self.skipped
+        parts = self.summary, self._gauge, self.pause, self.cancel, self.activity
         inside = QWidget()
-        inside.setLayout(row(*parts, gap=10, margins=(8, 0, 4, 0)))
+        inside.setLayout(row(*parts, self.offline, self.skipped, gap=10, margins=(8, 0, 4, 0)))
         inside.setMinimumHeight(self.pause.sizeHint().height())
         self.addPermanentWidget(inside, 1)
 
     def refresh(self) -> None:
         workspace, session = self._workspace, self._workspace.session
-        indexing = session.indexing if session and session.indexing.busy else None
         meter = workspace.meter if workspace.opening else None
         if session and not meter:
-            meter = session.search.meter or (indexing.meter if indexing else None)
-        if indexing and indexing.paused:
+            indexing = session.indexing.meter if session.indexing.busy else None
+            meter = session.search.meter or indexing or session.deep_pass.meter
+        is_paused = bool(session and session.indexing.paused)
+        if is_paused:
             self.activity.setText("Indexing is paused")
         else:
-            obstacle = plain(session.indexing.obstacle) if session else ""
-            self.activity.setText(meter.read() if meter else obstacle)
+            obstacle = session.indexing.obstacle or session.deep_pass.obstacle if session else ""
+            self.activity.setText(meter.read() if meter else plain(obstacle))
         self._gauge.show_fraction(meter.fraction if meter else None)
-        self.pause.setVisible(indexing is not None)
-        self.pause.setText("Resume" if indexing and indexing.paused else "Pause")
+        self.pause.setVisible(bool(session and session.can_pause))
+        self.pause.setText("Resume" if is_paused else "Pause")
+        self.cancel.setVisible(bool(session and session.deep_pass.is_downloading))
         self.summary.setText(session.contents.summary if session else "")
         info = session and session.contents.info
         offline = sum(not folder.online for folder in info.folders) if info else 0
-        self.offline.setVisible(offline > 0)
-        self.offline.setText(f"{wording.counted(offline, 'folder')} offline")
+        vanished = sum(info.vanished.values()) if info else 0
+        self.offline.setVisible(offline + vanished > 0)
+        what = wording.counted(offline, "folder") if offline else wording.counted(vanished, "file")
+        self.offline.setText(f"{what} offline")
         skipped = len(info.skipped) if info else 0
         self.skipped.setVisible(skipped > 0)
         self.skipped.setText(f"{skipped:,} skipped")
@@ -98,6 +105,26 @@ class NoticeBanner(QFrame):
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
             if not is_warning:
                 self._timer.start()
+
+
+class OfferBanner(QFrame):
+    def __init__(self, deep_pass: DeepPass) -> None:
+        super().__init__()
+        self._deep_pass = deep_pass
+        self.setProperty("role", "banner")
+        self.text = label(wrap=True)
+        self.text.setMinimumWidth(1)
+        self.accept = button("Look deeper", lambda: deep_pass.switch(True))
+        self.decline = button("Not now", deep_pass.decline)
+        self.decline.setToolTip("It stays on offer in the File menu.")
+        layout = row(self.text, self.accept, self.decline, margins=_MARGINS)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        follow(self, self._show, deep_pass.changed)
+
+    def _show(self) -> None:
+        self.text.setText(self._deep_pass.offer)
+        self.setHidden(not (self._deep_pass.offer and self.parent()))
 
 
 class TaskBanner(QFrame):

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from whyalike.engine import Info, Library, View, list_presets
+from whyalike.engine import Info, Lane, Library
 
 from .background import Background
 from .events import Emitter
@@ -23,14 +23,14 @@ class LibraryContents:
 
     @classmethod
     def read(cls, library: Library) -> "LibraryContents":
-        return cls(library.generation(), library.info(), library.weights, list_presets(library))
+        return cls(library.generation(), library.info(), library.weights, library.presets())
 
     @property
     def is_empty(self) -> bool:
         return not (self.info.pictures or self.info.videos)
 
     @property
-    def views(self) -> dict[str, View]:
+    def views(self) -> dict[str, Lane]:
         return {view.name: view for view in self.info.views}
 
     @property

@@ -17,7 +17,7 @@ from whyalike.engine import (
     restore,
 )
 
-from .background import Background
+from .background import Background, ignore
 from .events import Emitter
 from .indexing import Indexing
 from .tasks import UserTasks
@@ -95,7 +95,8 @@ class CopyReview:
         def report(clearing: Clearing) -> None:
             self.trashed = clearing.moved or self.trashed
             self._judge_again(self._groups_of(spares))
-            self._indexing.rescan()
+            paths = [one.path for one in clearing.moved]
+            self._indexing.put_first(lambda: self._library.forget_files(paths), failed=ignore)
             size = file_size(sum(one.size for one in clearing.moved))
             moved = f"Moved {counted(len(clearing.moved), 'file')} ({size}) to the trash."
             self._report(moved if clearing.moved else "Nothing was moved.", clearing.left)

@@ -4,17 +4,19 @@ import logging
 import threading
 from collections.abc import Callable
 
-from whyalike.engine import Control, Library, LibraryBusy, Progress
+from whyalike.engine import Cancelled, IndexReport, Library, LibraryBusy, Paused, Progress
 
 from .background import Answer, Background, ignore
 from .events import Emitter
 from .meter import Meter
 from .notices import cause
+from .wording import counted, file_name
 
 log = logging.getLogger(__name__)
 
 _FIRST_RETRY_S = 2
 _LONGEST_RETRY_S = 300
+_PAUSE_CHECK_S = 0.05
 
 
 class Indexing:
@@ -28,10 +30,13 @@ class Indexing:
         self._thread = background.thread("indexing")
         self._watcher = background.thread("watching")
         self._stop_watching = threading.Event()
-        self._control = Control()  # Pauses or stops the task that was submitted last.
-        self._running = self._control  # That of the running task. Only its thread uses this.
+        self._going = threading.Event()  # Clear during a pause.
+        self._going.set()
+        self._turns = 0  # Grows with each task of the user's, which cuts a run short.
+        self._running_turn = 0
         self._rescan_due = False
         self._is_locked_out = False
+        self._mentioned: set[object] = set()  # Each rescan would say it again.
 
     @property
     def busy(self) -> bool:
@@ -39,15 +44,15 @@ class Indexing:
 
     @property
     def paused(self) -> bool:
-        return self._control.paused
+        return not self._going.is_set()
 
     def toggle_pause(self) -> None:
-        (self._control.resume if self.paused else self._control.pause)()
+        (self._going.set if self.paused else self._going.clear)()
         self.meter.forget_rate()
         self.changed.emit()
 
     def add_folders(self, *folders: str) -> None:
-        self.put_first(lambda: self._index(*folders))
+        self.put_first(lambda: self._index(*folders), self._describe_run)
 
     def retry_skipped(self) -> None:
         self.put_first(lambda: self._index(retry=True))
@@ -58,10 +63,16 @@ class Indexing:
     def relocate(self, old: str, new: str) -> None:
         self.put_first(lambda: self._library.relocate(old, new), lambda _: self.rescan())
 
-    def add_view(self, name: str) -> None:
-        self.put_first(
-            lambda: self._library.add_view(name, progress=self._record), lambda _: self.rescan()
-        )
+    def forget_vanished(self, folder: str) -> None:
+        self.put_first(lambda: self._library.forget_vanished(folder))
+
+    def mention_failures(self, report: IndexReport) -> None:
+        if new := [one for one in report.failed if one not in self._mentioned]:
+            self._mentioned.update(new)
+            self._background.notices.warn(
+                f"Failed on {counted(len(new), 'file')}, such as {file_name(new[0].path)}: "
+                f"{new[0].reason}. The log has the details, and the next check tries again."
+            )
 
     def put_first(
         self,
@@ -71,20 +82,17 @@ class Indexing:
     ) -> None:
         """The user's task cuts short any run that is under way, which goes on afterwards.
 
-        A pause carries over. It holds back only indexing, as no other task looks at the control.
+        A pause carries over, and holds back only indexing.
         """
         self._rescan_due |= self.busy
-        cut_short, self._control = self._control, Control()
-        if cut_short.paused:
-            self._control.pause()
-        cut_short.stop()
+        self._turns += 1
         self._submit(work, done, failed or self._background.notices.report)
 
     def rescan(self) -> None:
         """Catch up with the folders. The user did not ask, so a failure is only noted quietly."""
         self._rescan_due = self.busy
         if not self.busy:
-            self._submit(self._index, ignore, self._note_obstacle)
+            self._submit(self._index, self._warn_of_accidents, self._note_obstacle)
 
     def try_lock_again(self) -> None:
         if self._is_locked_out and not self.busy:
@@ -96,7 +104,6 @@ class Indexing:
 
     def stop(self) -> None:
         self._stop_watching.set()
-        self._control.stop()
 
     def _keep_watching(self) -> None:
         wait_s = _FIRST_RETRY_S
@@ -113,18 +120,32 @@ class Indexing:
                 wait_s = min(2 * wait_s, _LONGEST_RETRY_S)
                 self._background.post(self.rescan)  # Changes during the wait went unseen.
 
-    def _index(self, *folders: str, retry: bool = False) -> None:
-        self._library.index(
-            *folders,
-            progress=self.meter.record,
-            control=self._running,
-            background=True,
-            retry=retry,
+    def _index(self, *folders: str, retry: bool = False) -> IndexReport:
+        return self._library.index(
+            *folders, retry=retry, progress=self._record, background=True, quick_only=True
         )
 
     def _record(self, progress: Progress) -> None:
-        self._background.check()
+        """Waits out a pause, and stops the run when it has to make way."""
         self.meter.record(progress)
+        while not (self._background.stopped or self._running_turn != self._turns):
+            if self._going.wait(_PAUSE_CHECK_S):
+                return
+        raise Paused
+
+    def _describe_run(self, report: IndexReport) -> None:
+        if report.passed_over:
+            self._background.notices.tell(report.describe_passed_over())
+        self._warn_of_accidents(report)
+
+    def _warn_of_accidents(self, report: IndexReport) -> None:
+        for folder, count in report.vanished.items() - self._mentioned:
+            self._mentioned.add((folder, count))
+            self._background.notices.warn(
+                f"{counted(count, 'file')} vanished from {folder}, and now count as offline. "
+                "If they are gone for good, say so in File > Folders."
+            )
+        self.mention_failures(report)
 
     def _submit(
         self,
@@ -132,10 +153,10 @@ class Indexing:
         done: Callable[[Answer], object],
         failed: Callable[[Exception], object],
     ) -> None:
-        control = self._control
+        turn = self._turns
 
         def run() -> Answer:
-            self._running = control
+            self._running_turn = turn
             self.meter.record(Progress("Updating the library"))
             return work()
 
@@ -152,6 +173,8 @@ class Indexing:
         self.changed.emit()
 
     def _note_obstacle(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            return
         self._is_locked_out = isinstance(error, LibraryBusy)
         self.obstacle = cause(error) or ""
         if not self.obstacle:

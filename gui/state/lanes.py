@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whyalike.engine import Hit, Library, Ranking, WhyalikeError
+from whyalike.engine import DEEP_LANE, Hit, Library, Ranking, WhyalikeError
 
 from .background import Background
 from .events import Emitter
@@ -27,7 +27,7 @@ class _Request:
 
 
 @dataclass(frozen=True)
-class Lane:
+class LaneResults:
     stacks: Sequence[Sequence[Hit]] = ()
     note: str = ""
     has_more: bool = False
@@ -51,7 +51,7 @@ class Lanes:
         self._library, self._search, self._mix = library, search, mix
         self._preferences = preferences
         self._thread = background.thread("lanes")
-        self._lanes: dict[str, Lane] = {}
+        self._lanes: dict[str, LaneResults] = {}
         self._requests: dict[str, _Request] = {}
         self._depths: dict[str, int] = {}
         self._opened: dict[str, set[str]] = {}
@@ -63,8 +63,15 @@ class Lanes:
     def busy(self) -> bool:
         return self._thread.busy
 
-    def lane(self, name: str) -> Lane:
-        return self._lanes.get(name, Lane())
+    def lane(self, name: str) -> LaneResults:
+        return self._lanes.get(name, LaneResults())
+
+    def shows(self, view: str) -> bool:
+        """For a picture, the lane of words would only repeat Content, so it waits to be asked."""
+        is_idle = view == DEEP_LANE and not self._mix.weights.get(view)
+        ranking = self._search.ranking
+        is_named = ranking is not None and view in ranking.named
+        return self._preferences.shows_lane(view) and (is_named or not is_idle)
 
     def tiles(self, name: str) -> list[Tile]:
         return stack_tiles(self.lane(name).stacks, self._opened.get(name, ()))
@@ -92,7 +99,7 @@ class Lanes:
         ranking = self._search.ranking
         if ranking is None or self._thread.busy:
             return
-        names = [FUSED, *filter(self._preferences.shows_lane, self._mix.chosen)]
+        names = [FUSED, *filter(self.shows, self._mix.chosen)]
         wanted = {name: self._request(name, ranking) for name in names}
         due = {
             name: request for name, request in wanted.items() if request != self._requests.get(name)
@@ -118,10 +125,10 @@ class Lanes:
         self._depths.pop(FUSED, None)
         self.update()
 
-    def _compute(self, name: str, request: _Request) -> Lane:
+    def _compute(self, name: str, request: _Request) -> LaneResults:
         ranking = request.ranking
         if name != FUSED and name not in ranking.views:
-            return Lane(note="This query asks nothing of this view")
+            return LaneResults(note="This query asks nothing of this view")
         weights = request.weights if name == FUSED else {name: 1.0}
         try:
             if request.stacks:
@@ -129,13 +136,19 @@ class Lanes:
             else:
                 stacks = [[hit] for hit in ranking.fused(weights, request.depth)]
         except WhyalikeError as error:
-            return replace(self.lane(name), note=str(error), has_more=False)
+            # While a slider passes through zero the results stay, but never for another query.
+            before = self.lane(name) if name in self._requests else LaneResults()
+            return replace(before, note=str(error), has_more=False)
+        seen = ranking.seen(DEEP_LANE) if DEEP_LANE in ranking.named else None
+        if name == FUSED and seen and seen.done < seen.total:
+            note = f"Words have seen {seen.done:,} of {seen.total:,} files so far"
+            return LaneResults(stacks, note, has_more=len(stacks) == request.depth)
         if not stacks:
-            return Lane(note="Nothing to show")
+            return LaneResults(note="Nothing to show")
         note = "" if name == FUSED or ranking.is_close(name) else "Nothing really close"
-        return Lane(stacks, note, has_more=len(stacks) == request.depth)
+        return LaneResults(stacks, note, has_more=len(stacks) == request.depth)
 
-    def _arrive(self, requests: dict[str, _Request], lanes: dict[str, Lane]) -> None:
+    def _arrive(self, requests: dict[str, _Request], lanes: dict[str, LaneResults]) -> None:
         before = self._requests
         self._requests = before | requests
         self._lanes |= lanes

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from whyalike.engine import WhyalikeError, rescale
+from whyalike.engine import Ranking, WhyalikeError, lift, rescale
 
 from .events import Emitter
 
@@ -15,24 +15,29 @@ class Mix:
     def __init__(self, weights: Mapping[str, float]) -> None:
         self.chosen = dict(weights)
         self.changed = Emitter[[]]()
-        self._addressed: set[str] = set()
-        self._lifted: dict[str, float] = {}
+        self._asked: Collection[str] = ()
+        self._named: dict[str, float] = {}
+        self._wishes: Mapping[str, object] = {}  # What the query asks of each view that it names.
+        self._moved: set[str] = set()  # Named views whose sliders the user has taken over.
 
     @property
     def weights(self) -> dict[str, float]:
-        return self.chosen | self._lifted
+        """The chosen ones, with the views that the query names lifted as the engine does it."""
+        named = {view: share for view, share in self._named.items() if view not in self._moved}
+        return lift(self.chosen, self._asked, named)
 
     def shares(self, views: Collection[str]) -> dict[str, float]:
         """What each of `views` counts for when the query speaks to those alone."""
         return _shares(self.weights, views)
 
     def move(self, view: str, value: float) -> None:
-        self._lifted.pop(view, None)
+        self._moved.add(view)
         self.chosen[view] = value
         self.changed.emit()
 
-    def choose(self, weights: Mapping[str, float]) -> None:
-        self._lifted = {}
+    def choose(self, weights: Mapping[str, float], exactly: bool = False) -> None:
+        """Unless taken `exactly`, a view that the query names is lifted above them."""
+        self._moved = set(self._named) if exactly else set()
         self.chosen = _shares(weights, self.chosen)
         self.changed.emit()
 
@@ -43,20 +48,17 @@ class Mix:
             self.chosen = kept if any(kept.values()) else dict(default)
             self.changed.emit()
 
-    def address(self, shares: Mapping[str, float]) -> None:
-        """Lift the views that the query names, by words, a palette or a picture, to `shares`.
-
-        Someone who types words or picks blue expects to see it at once, wherever that slider
-        stood. It goes back when the query no longer names the view.
-        """
-        others = sum(abs(weight) for view, weight in self.chosen.items() if view not in shares)
-        lifted = {view: value for view, value in self._lifted.items() if view in shares}
-        for view in set(shares) - self._addressed:
-            level = min(others * shares[view] / (1 - shares[view]), 1) or 1
-            lifted[view] = max(self.chosen.get(view, 0), level)
-        self._addressed = set(shares)
-        if lifted != self._lifted:
-            self._lifted = lifted
+    def follow(self, ranking: Ranking | None, wishes: Mapping[str, object]) -> None:
+        """A slider stays where the user put it only while its view is asked for the same thing."""
+        before = self.weights
+        self._asked, self._named = (ranking.views, ranking.named) if ranking else ((), {})
+        self._moved = {
+            view
+            for view in self._moved
+            if view in wishes and wishes[view] == self._wishes.get(view)
+        }
+        self._wishes = wishes
+        if self.weights != before:
             self.changed.emit()
 
     def preset(self, presets: Mapping[str, Mapping[str, float]]) -> str | None:
@@ -64,7 +66,7 @@ class Mix:
         return next((name for name in presets if self._matches(presets[name])), None)
 
     def _matches(self, weights: Mapping[str, float]) -> bool:
-        ours, theirs = self.shares(self.chosen), _shares(weights, self.chosen)
+        ours, theirs = _shares(self.chosen, self.chosen), _shares(weights, self.chosen)
         return all(abs(ours[view] - theirs[view]) < _SAME for view in ours)
 
 

@@ -63,7 +63,7 @@ class Picks:
             return fit_picks(right, wrong, start, unmarked) if right or wrong else start
 
         self._thread.cancel()
-        self._thread.submit(fit, self._mix.choose)
+        self._thread.submit(fit, lambda weights: self._mix.choose(weights, exactly=True))
 
     def _follow_query(self) -> None:
         # A marked hit holds its distances to one query, so it says nothing about another.

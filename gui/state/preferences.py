@@ -26,6 +26,7 @@ class Preferences:
     recent_libraries: list[str] = field(default_factory=list)
     # For each library's path: where the sliders stood, and its default weights at that time.
     mixes: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    offered_deep_pass: list[str] = field(default_factory=list)  # Libraries.
     hidden_lanes: list[str] = field(default_factory=list)
     fused_only: bool = False
     geometry: str = ""

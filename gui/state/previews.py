@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from whyalike.engine import Example, Library, Pixels, Preview, Query, View
+from whyalike.engine import Example, Lane, Library, Pixels, Preview, Query
 
 from . import queries
 from .background import Background
@@ -32,7 +32,7 @@ class Previews:
     def get(self, example: Example | None) -> Preview | None:
         return self._loaded.get(example) if example else None
 
-    def rendering(self, query: Query, view: View | None) -> Pixels | None:
+    def rendering(self, query: Query, view: Lane | None) -> Pixels | None:
         """The query as one view sees it. Words have no picture."""
         if view is None or (query.text and view.takes_words):
             return None

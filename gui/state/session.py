@@ -10,6 +10,7 @@ from .background import Background
 from .collection import Collection
 from .contents import ContentsMonitor, LibraryContents
 from .copies import CopyReview
+from .deep_pass import DeepPass
 from .events import Emitter
 from .indexing import Indexing
 from .lanes import Lanes
@@ -21,8 +22,6 @@ from .search import Search
 from .tasks import UserTasks
 
 _TICKS_BETWEEN_LOCK_TRIES = 10
-_NAMED_SHARE = 1 / 2
-_PALETTE_SHARE = 1 / 3  # With more, "this shirt, in blue" finds blue socks.
 
 
 class Session:
@@ -39,6 +38,7 @@ class Session:
         self.preferences = preferences
         self.monitor = ContentsMonitor(library, background, contents)
         self.indexing = Indexing(library, background)
+        self.deep_pass = DeepPass(library, background, self.indexing, self.monitor, preferences)
         self.collection = Collection(library, background)
         self.previews = Previews(library, background)
         self.search = Search(library, background, self.previews)
@@ -74,6 +74,11 @@ class Session:
         """Whether something on show is about to change."""
         parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.tasks)
         return any(part.busy for part in (*parts, self.copies, self.monitor, self._chores))
+
+    @property
+    def can_pause(self) -> bool:
+        """Or resume."""
+        return self.indexing.busy or self.indexing.paused or self.deep_pass.meter is not None
 
     def tick(self) -> None:
         """Called twice a second."""
@@ -146,14 +151,16 @@ class Session:
         return saved["sliders"] if saved.get("default") == default else default
 
     def _follow_query(self) -> None:
-        query = self.search.query
-        shares = dict.fromkeys(query.for_view, _NAMED_SHARE)
-        for view in self.contents.info.views:
-            if query.text and view.takes_words:
-                shares[view.name] = _NAMED_SHARE
-            elif query.palette and view.takes_palette:
-                shares[view.name] = _PALETTE_SHARE
-        self.mix.address(shares)
+        query, ranking, lanes = self.search.query, self.search.ranking, self.contents.views
+        wishes = {
+            view: (
+                query.for_view.get(view),
+                view in lanes and lanes[view].takes_words and query.text,
+                view in lanes and lanes[view].takes_palette and query.palette,
+            )
+            for view in (ranking.named if ranking else ())
+        }
+        self.mix.follow(ranking, wishes)
         self.copies.close()
 
     def _follow_library(self, before: LibraryContents) -> None:

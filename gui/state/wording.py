@@ -78,7 +78,7 @@ def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
         lines += [
             f"{label}: {likeness(item.closeness[view])} (distance {item.distances[view]:.2f})"
             for view, label in labels.items()
-            if view in item.distances
+            if view in item.closeness
         ]
     return lines
 

@@ -33,6 +33,7 @@ analysis = Analysis(
     ],
     hiddenimports=[
         *collect_submodules("whyalike.engine.cli"),
+        *collect_submodules("whyalike.engine.encodings.built_in"),
         *collect_submodules("PIL", lambda name: name.endswith("ImagePlugin")),
         *["whyalike.resources", "_libvips", "_cffi_backend"],
     ],

@@ -5,12 +5,12 @@ import report
 from big_library import made_up_codes
 from processes import whyalike
 
-from whyalike.engine.encodings import DEFAULT_WEIGHTS
 from whyalike.engine.evaluation.indexed import IndexedSet
 from whyalike.engine.evaluation.labels import Label, Labelled
 from whyalike.engine.evaluation.protocols import Protocol
 from whyalike.engine.evaluation.scoring import score
 from whyalike.engine.evaluation.trial import FileCodes
+from whyalike.engine.lanes import DEFAULT_WEIGHTS
 from whyalike.engine.runtime.progress import ignore_progress
 from whyalike.engine.search.distances import hamming
 

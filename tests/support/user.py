@@ -56,7 +56,9 @@ class User:
             return not workspace.opening
         indexing = self.session.indexing
         at_work = indexing.busy and not indexing.paused
-        return not (at_work or self.session.busy or self.page.thumbnails.busy)
+        return not (
+            at_work or self.session.busy or self.session.deep_pass.busy or self.page.thumbnails.busy
+        )
 
     def wait(self, condition=lambda: True):
         for _ in range(2):  # The repaint after the last answer may ask for thumbnails.

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...encodings import View
+from ...lanes import Lane
 from ...runtime.arrays import Ids
 from ...runtime.pool import Pool
 from ...runtime.progress import OnProgress, Progress
@@ -43,7 +43,7 @@ class CopyFinder:
         self,
         catalogue: Catalogue,
         searcher: Searcher,
-        views: Mapping[str, View],
+        views: Mapping[str, Lane],
         evidence: Evidence,
         pool: Pool,
         progress: OnProgress,

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from ...runtime.disk import write_atomically
+from ...runtime.disk import StrPath, write_atomically
 from ...runtime.errors import WhyalikeError
 from .alexnet import AlexNet
 from .capsnet_dr import CapsNetDR
@@ -16,7 +16,7 @@ from .capsnet_em import CapsNetEM
 from .classifier import Classifier
 from .cnn import CNN
 from .recipes import CHANNELS
-from .run_folder import WEIGHTS_FILE, RunSettings, damaged
+from .run_folder import WEIGHTS_FILE, RunSettings, damaged, read_settings
 
 
 class FeatureEncoder(nn.Module):
@@ -28,6 +28,11 @@ class FeatureEncoder(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.network.encode(self.network.standardise(pixels))
+
+
+def load_encoder(folder: StrPath) -> nn.Module:
+    """In eval mode: float (pictures, channels, side, side) in 0..255 -> (pictures, features)."""
+    return FeatureEncoder(load_network(Path(folder), read_settings(folder))).eval()
 
 
 def build_network(settings: RunSettings) -> Classifier:

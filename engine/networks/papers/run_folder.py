@@ -6,14 +6,10 @@ Reading the settings imports no torch. Tensors are kept as safetensors, so nothi
 import json
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...runtime.disk import StrPath, write_atomically
 from ...runtime.errors import WhyalikeError
 from .recipes import CHANNELS, RECIPES, Recipe
-
-if TYPE_CHECKING:
-    from torch import nn
 
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
@@ -97,10 +93,3 @@ def _is_sound(settings: RunSettings) -> bool:
 
 def damaged(path: Path) -> WhyalikeError:
     return WhyalikeError(f"{path} is damaged. Train again with --restart.")
-
-
-def load_encoder(folder: StrPath) -> "nn.Module":
-    """In eval mode: float (pictures, channels, side, side) in 0..255 -> (pictures, features)."""
-    from .loader import FeatureEncoder, load_network
-
-    return FeatureEncoder(load_network(Path(folder), read_settings(folder))).eval()

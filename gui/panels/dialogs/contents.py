@@ -37,22 +37,36 @@ class FoldersDialog(Dialog):
         self.table = Table("Folders", ("State", "Folder"))
         self.relocate = button("Point to its new place…", self._relocate)
         self.forget = button("Forget…", self._forget)
+        self.gone = button(
+            "They are gone for good", lambda: indexing.forget_vanished(self._chosen())
+        )
         close = button("Close", self.accept)
-        buttons = row(button("Add…", add_folder), self.relocate, self.forget, STRETCH, close)
+        add = button("Add…", add_folder)
+        buttons = row(add, self.relocate, self.forget, self.gone, STRETCH, close)
         advice = label(_ADVICE, "dim", wrap=True)
         self.arrange(self.table, advice, buttons)
         self.resize(720, 340)
+        self.table.currentItemChanged.connect(self._offer_removal)
         follow(self, self._show, monitor.changed)
 
     def _show(self) -> None:
         folders, before = self._monitor.contents.info.folders, self._chosen()
         self._paths = [folder.path for folder in folders]
-        self.table.fill(("Online" if one.online else "Offline", one.path) for one in folders)
+        vanished = self._monitor.contents.info.vanished
+        states = {path: f"{wording.counted(n, 'file')} vanished" for path, n in vanished.items()}
+        self.table.fill(
+            (states.get(one.path, "Online") if one.online else "Offline", one.path)
+            for one in folders
+        )
+        self.gone.setVisible(bool(vanished))
         if folders:
             place = self._paths.index(before) if before in self._paths else 0
             self.table.setCurrentIndex(self.table.model().index(place, 0))
         self.relocate.setEnabled(bool(folders))
         self.forget.setEnabled(bool(folders))
+
+    def _offer_removal(self) -> None:
+        self.gone.setEnabled(self._chosen() in self._monitor.contents.info.vanished)
 
     def _chosen(self) -> str:
         return self._paths[self.table.currentIndex().row()] if self._paths else ""

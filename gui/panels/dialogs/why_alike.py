@@ -50,7 +50,7 @@ class ViewCard(QWidget):
         self.setLayout(column(*parts, self.verdict, self.distance, gap=4))
 
     def show_item(self, item: Item, shares: dict[str, float]) -> None:
-        measured = isinstance(item, Hit) and self._view in item.distances
+        measured = isinstance(item, Hit) and self._view in item.closeness
         for part in (self._bar, self.verdict, self.distance):
             part.setVisible(measured)
         if isinstance(item, Hit) and measured:

@@ -80,7 +80,8 @@ class LanesPanel(QScrollArea):
         self.setWidget(inside)
         self._add(FUSED, FusedHeader(session, menus))
         follow(self, self._match_views, session.monitor.changed, session.preferences.changed)
-        listen(self, session.search.answered, self._share_width)
+        listen(self, session.search.answered, self._match_views)
+        listen(self, session.mix.changed, self._match_views)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_width()
@@ -100,7 +101,9 @@ class LanesPanel(QScrollArea):
         for view in views:
             if view not in self.lanes:
                 self._add(view, ViewHeader(self._session, view))
-            self.lanes[view].setVisible(self._session.preferences.shows_lane(view))
+            lane = self.lanes[view]
+            is_held = isinstance(lane.header, ViewHeader) and lane.header.slider.isSliderDown()
+            lane.setVisible(is_held or self._session.lanes.shows(view))
         self._share_width()
 
     def _share_width(self) -> None:

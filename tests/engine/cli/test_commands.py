@@ -80,7 +80,7 @@ def test_index_reports_skipped_files_and_succeeds(cli, tmp_path):
         ("--top 0", "above zero"),
         ("--region 0,0,9000,10", "region"),
         ("--palette #ggg", "not a colour"),
-        ("--text door", "text view"),
+        ("--text door", "deep pass"),
         ("--after 01/02/2020", "not a date"),
         ("--in nowhere", "no folder nowhere"),
         ("--sheet nowhere/sheet.png", "nowhere"),

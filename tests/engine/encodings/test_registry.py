@@ -8,7 +8,7 @@ import pytest
 
 from whyalike.engine import WhyalikeError
 from whyalike.engine.encodings import Encoder, install_view, load_view, registry
-from whyalike.engine.encodings.view import CONSTANTS_FILE, RECORD_FILE
+from whyalike.engine.encodings.encoding import CONSTANTS_FILE, RECORD_FILE
 
 
 @pytest.mark.parametrize("name", [name for name in registry.BUILT_IN if name != "text"])

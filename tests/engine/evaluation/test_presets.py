@@ -27,17 +27,17 @@ def test_a_preset_finds_what_its_name_says(library, samples, preset, trait, low,
     """A sample's name is shape-pattern-palette. By chance 31% of the others share a trait."""
     same = []
     for path in samples.iterdir():
-        hits = library.search(path).fused(presets(library)[preset], top=5)
+        hits = library.search(path).fused(library.presets()[preset], top=5)
         others = [Path(hit.path) for hit in hits if hit.path != str(path)][:4]
         same += [other.stem.split("-")[trait] == path.stem.split("-")[trait] for other in others]
     assert low <= sum(same) / len(same) <= high
 
 
 def test_only_presets_whose_views_the_library_has_are_offered(library):
-    assert list(presets(library)) == [name for name in BUILT_IN if name != "Best match"]
+    assert list(library.presets()) == [name for name in BUILT_IN if name != "Best match"]
     library.forget_view("edges")
-    assert "Same pattern" not in presets(library)
-    assert "Same colours" in presets(library)
+    assert "Same pattern" not in library.presets()
+    assert "Same colours" in library.presets()
 
 
 def test_own_presets_stay_with_the_library_until_deleted(library):
@@ -47,7 +47,7 @@ def test_own_presets_stay_with_the_library_until_deleted(library):
     assert name == "Café <b>"
     assert weights == {"rgb": 0.75, "colour": -0.25, "intensity": 0, "edges": 0}
     delete_preset(library, name)
-    assert name not in presets(library)
+    assert name not in library.presets()
 
 
 def test_unusable_presets_are_refused(library):

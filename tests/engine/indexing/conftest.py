@@ -1,7 +1,8 @@
 import pytest
 
 from support.folders import colour_library, put
-from whyalike.engine.indexing import pool
+from whyalike.engine.indexing import reading
+from whyalike.engine.runtime import pool
 from whyalike.engine.runtime.workers import WorkerProcess
 
 
@@ -32,12 +33,12 @@ def decoded(lasting_worker, monkeypatch):
     paths = []
 
     class Shared:
-        def __init__(self, background):
+        def __init__(self, background, watched):
             pass
 
         def call(self, function, *args, **callbacks):
-            if function is pool.reading.read_file:
-                paths.append(args[0])
+            if function is reading.read_file:
+                paths.append(args[0].path)
             return lasting_worker.call(function, *args, **callbacks)
 
         def close(self):

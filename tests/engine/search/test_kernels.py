@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from whyalike.engine.lanes import rescale
 from whyalike.engine.search import distances
 from whyalike.engine.search.distances import MISSING, Block, Distances, scan, stretch
-from whyalike.engine.search.fusion import fuse, rescale
+from whyalike.engine.search.fusion import fuse
 from whyalike.engine.search.selection import Rarity, smallest
 from whyalike.engine.search.voting import vote
 

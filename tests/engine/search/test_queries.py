@@ -107,7 +107,7 @@ def test_a_lane_says_when_nothing_is_really_close(library, pair, tmp_path):
         (Query(), "Give a picture"),
         (Query(palette="#12345"), "'#12345' is not a colour"),
         (Query(palette=["red"] * 6), "at most 5"),
-        (Query(text="a door"), "needs the text view"),
+        (Query(text="a door"), "needs the deep pass"),
         (Query(for_view={"shape": "a.jpg"}), "Unknown view 'shape'"),
         ("missing.jpg", "missing.jpg: No such file"),
         (__file__, "Cannot read"),

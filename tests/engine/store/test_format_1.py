@@ -12,7 +12,6 @@ import pytest
 
 from whyalike.engine import Library
 from whyalike.engine.media.thumbnail import decode_thumbnail
-from whyalike.engine.presets import presets
 
 
 @pytest.fixture
@@ -41,7 +40,7 @@ def test_it_opens_whole_without_its_pictures(kept, answers):
         assert [{"name": view.name, "bits": view.bits} for view in info.views] == before["views"]
         assert [skipped._asdict() for skipped in info.skipped] == before["skipped"]
         assert library.weights == pytest.approx(before["weights"])
-        assert presets(library)["Mine"]["edges"] == 1
+        assert library.presets()["Mine"]["edges"] == 1
 
         hits = library.search(answers["search"]["query"]).fused(top=99)
         assert_same_lane(hits, answers["search"]["fused"])

@@ -10,7 +10,7 @@ import torch
 
 from support.classes import write_classes, write_idx
 from whyalike.engine.networks.papers import run_folder as run
-from whyalike.engine.networks.papers.loader import read_tensors, write_tensors
+from whyalike.engine.networks.papers.loader import load_encoder, read_tensors, write_tensors
 from whyalike.engine.runtime.errors import Cancelled, WhyalikeError
 from whyalike.engine.training import loop, pictures
 from whyalike.engine.training.job import TrainingConfig, train
@@ -130,14 +130,14 @@ def test_settings_that_do_not_fit_are_refused(job, change):
     path = job.out / run.SETTINGS_FILE
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(WhyalikeError, match="damaged"):
-        run.load_encoder(job.out)
+        load_encoder(job.out)
 
 
 def test_weights_that_are_not_numbers_are_refused(job):
     path = job.out / run.WEIGHTS_FILE
     write_tensors(path, read_tensors(path) | {"head.1.bias": torch.full((2,), torch.nan)})
     with pytest.raises(WhyalikeError, match="damaged"):
-        run.load_encoder(job.out)
+        load_encoder(job.out)
 
 
 def test_unreadable_pictures_are_skipped_by_name(cli, tmp_path):

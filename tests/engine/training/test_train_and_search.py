@@ -10,6 +10,7 @@ import torch
 from support.classes import write_classes
 from whyalike.engine import Library
 from whyalike.engine.networks.papers import run_folder as run
+from whyalike.engine.networks.papers.loader import load_encoder
 from whyalike.engine.training.pictures import prepare
 
 CASES = {
@@ -33,7 +34,7 @@ def test_a_network_learns_and_becomes_a_view(network, cli, tmp_path):
     files = sorted(str(path) for path in data.glob("val/*/*"))
     inputs = np.stack([prepare(file, settings.input, settings.side) for file in files])
     with torch.no_grad():
-        features = run.load_encoder(out)(torch.from_numpy(inputs).permute(0, 3, 1, 2).float())
+        features = load_encoder(out)(torch.from_numpy(inputs).permute(0, 3, 1, 2).float())
     assert features.shape == (len(files), settings.features)
 
     library_path = tmp_path / "library"

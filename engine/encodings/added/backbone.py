@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..networks.failures import require_torch
-from ..networks.spec import LocalFile, Network, file_hash
-from ..runtime.disk import write_atomically
-from ..runtime.progress import OnProgress
-from . import inputs
-from .definition import Definition
-from .kind import Kind, Options, existing_file
+from ...networks.failures import require_torch
+from ...networks.spec import LocalFile, Network
+from ...runtime.disk import file_hash, write_atomically
+from ...runtime.progress import OnProgress
+from .. import inputs
+from ..definition import Definition
+from . import Kind, Options, existing_file
 
 if TYPE_CHECKING:
     from torch import nn
@@ -25,7 +25,7 @@ def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
     require_torch(f"a view of {source}")
     from safetensors.torch import save
 
-    from ..networks import custom
+    from ...networks import custom
 
     backbone = custom.create_backbone(family, model)
     if file:
@@ -49,7 +49,7 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     family, model, side = options["family"], options["model"], options["side"]
 
     def build(weights: Path) -> "nn.Module":
-        from ..networks.custom import custom_network
+        from ...networks.custom import custom_network
 
         return custom_network(family, model, weights)
 
@@ -63,8 +63,8 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
         shape=(side, side, 3),
     )
     return Definition(
+        lane=name,
         label=name,
-        version=1,
         prepare=lambda pixels: inputs.resized(pixels, side, side),
         render=inputs.rgb,
         network=network,
@@ -73,4 +73,4 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     )
 
 
-BACKBONE = Kind(_copy_in, _define)
+KIND = Kind(_copy_in, _define)

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..networks.spec import LocalFile, file_hash
-from ..runtime.arrays import Pixels
-from ..runtime.disk import write_atomically
-from ..runtime.errors import WhyalikeError
-from ..runtime.progress import OnProgress, Progress, ignore_progress
-from ..runtime.workers import WorkerProcess
-from . import inputs
-from .crcb import PLAIN_MOBILENET, SIDE
-from .definition import Definition
-from .kind import Kind, Options, existing_file
+from ...networks.spec import LocalFile
+from ...runtime.arrays import Pixels
+from ...runtime.disk import file_hash, write_atomically
+from ...runtime.errors import WhyalikeError
+from ...runtime.progress import OnProgress, Progress, ignore_progress
+from ...runtime.workers import WorkerProcess
+from .. import inputs
+from ..built_in.crcb import PLAIN_MOBILENET, SIDE
+from ..definition import Definition
+from . import Kind, Options, existing_file
 
 
 def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
@@ -61,8 +61,8 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
         return inputs.resized(_edge_map(model, pixels), pixels.shape[1], pixels.shape[0])
 
     return Definition(
+        lane=name,
         label=name,
-        version=1,
         prepare=lambda pixels: _edge_map(model, pixels),
         render=render,
         network=PLAIN_MOBILENET,
@@ -70,4 +70,4 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     )
 
 
-FOREST = Kind(_copy_in, _define)
+KIND = Kind(_copy_in, _define)

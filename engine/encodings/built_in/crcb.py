@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..runtime.arrays import Pixels
-from . import inputs
-from .definition import Definition
+from ...runtime.arrays import Pixels
+from .. import inputs
+from ..definition import Definition
 from .intensity import MOBILENET
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ SIDE = 224
 
 
 def _build(weights: Path) -> "nn.Module":
-    from ..networks.mobilenet import Plain
+    from ...networks.mobilenet import Plain
 
     return Plain(weights)
 
@@ -28,9 +28,9 @@ def _chroma(pixels: Pixels) -> Pixels:
     return inputs.as_picture(inputs.crcb(pixels))
 
 
-CRCB = Definition(
+ENCODING = Definition(
+    lane="crcb",
     label="CrCb",
-    version=1,
     prepare=lambda pixels: _chroma(inputs.resized(pixels, SIDE, SIDE)),
     render=_chroma,
     network=PLAIN_MOBILENET,

@@ -1,17 +1,27 @@
 """Views of a network that `whyalike train` made. The library keeps its own copy of the weights."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..networks.failures import require_torch
-from ..networks.papers.recipes import CHANNELS
-from ..networks.papers.run_folder import SETTINGS_FILE, WEIGHTS_FILE, load_encoder, read_settings
-from ..networks.spec import LocalFile, Network, file_hash
-from ..runtime.disk import write_atomically
-from ..runtime.errors import WhyalikeError
-from ..runtime.progress import OnProgress
-from .definition import Definition
-from .inputs import INPUTS, as_picture, centre_crop
-from .kind import Kind, Options
+from ...networks.failures import require_torch
+from ...networks.papers.recipes import CHANNELS
+from ...networks.papers.run_folder import SETTINGS_FILE, WEIGHTS_FILE, read_settings
+from ...networks.spec import LocalFile, Network
+from ...runtime.disk import file_hash, write_atomically
+from ...runtime.errors import WhyalikeError
+from ...runtime.progress import OnProgress
+from ..definition import Definition
+from ..inputs import INPUTS, as_picture, centre_crop
+from . import Kind, Options
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def _load(folder: Path) -> "nn.Module":
+    from ...networks.papers.loader import load_encoder
+
+    return load_encoder(folder)
 
 
 def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
@@ -23,7 +33,7 @@ def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
         )
     settings = read_settings(run)
     require_torch(f"a view of {source}")
-    load_encoder(run)  # So that damage is reported by the user's path, not by our copy's.
+    _load(run)  # So that damage is reported by the user's path, not by our copy's.
     for name in (SETTINGS_FILE, WEIGHTS_FILE):
         write_atomically(folder / name, (run / name).read_bytes())
     return {"weights": file_hash(folder / WEIGHTS_FILE), "features": settings.features}
@@ -37,14 +47,14 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
         version=1,
         weights=(LocalFile(folder / WEIGHTS_FILE, options["weights"]),),
         licence="the trainer's own",
-        build=lambda weights: load_encoder(weights.parent),
+        build=lambda weights: _load(weights.parent),
         shape=(run.side, run.side, CHANNELS[run.input]),
         half=run.binary,  # Routing between capsules overflows at half precision.
         constants=(folder / SETTINGS_FILE,),
     )
     return Definition(
+        lane=name,
         label=name,
-        version=1,
         prepare=lambda pixels: transform(centre_crop(pixels, run.resize, run.side)),
         render=lambda pixels: as_picture(transform(pixels)),
         network=network,
@@ -53,4 +63,4 @@ def _define(name: str, options: Options, folder: Path) -> Definition:
     )
 
 
-TRAINED = Kind(_copy_in, _define)
+KIND = Kind(_copy_in, _define)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..networks.spec import HubFile, Network
-from . import inputs
-from .definition import Definition
+from ...networks.spec import HubFile, Network
+from .. import inputs
+from ..definition import Definition
 from .intensity import MOBILENET_WEIGHTS
 
 if TYPE_CHECKING:
@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 SIDE = 189  # One and a half times DINOv2's, a step that a bilinear filter takes cleanly.
 _DINO_WEIGHTS = HubFile(
     "timm/vit_small_patch14_dinov2.lvd142m",
+    "4610ca143709d58a633b6397a74412c2c3842454",
     "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
+    88_240_510,
 )
 
 
 def _build(*weights: Path) -> "nn.Module":
-    from ..networks.content import Content
+    from ...networks.content import Content
 
     return Content(*weights)
 
@@ -34,9 +36,9 @@ CONTENT = Network(
     int8=True,
 )
 
-RGB = Definition(
+ENCODING = Definition(
+    lane="rgb",
     label="Content (RGB)",
-    version=1,
     prepare=lambda pixels: inputs.resized(pixels, SIDE, SIDE),
     render=inputs.rgb,
     network=CONTENT,

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..networks.spec import HubFile, Network
-from . import inputs
-from .definition import Definition
+from ...networks.spec import HubFile, Network
+from .. import inputs
+from ..definition import Definition
 
 if TYPE_CHECKING:
     from torch import nn
@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 SIDE = 192
 MOBILENET_WEIGHTS = HubFile(
     "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+    "331fb803779522b685cf942e15f914fb6741c1eb",
     "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
+    15_223_016,
 )
 
 
 def _build(weights: Path) -> "nn.Module":
-    from ..networks.mobilenet import Subject
+    from ...networks.mobilenet import Subject
 
     return Subject(weights)
 
@@ -32,9 +34,9 @@ MOBILENET = Network(
     shape=(SIDE, SIDE, 1),
 )
 
-INTENSITY = Definition(
+ENCODING = Definition(
+    lane="intensity",
     label="Intensity",
-    version=1,
     prepare=lambda pixels: inputs.resized(inputs.intensity(pixels), SIDE, SIDE),
     render=lambda pixels: inputs.as_picture(inputs.intensity(pixels)),
     network=MOBILENET,

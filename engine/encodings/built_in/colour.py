@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..runtime.arrays import Floats, Ids, Pixels
-from . import inputs
-from .definition import Colour, Definition
+from ...runtime.arrays import Floats, Ids, Pixels
+from .. import inputs
+from ..definition import Colour, Definition
 
 _SIDE = 48
 _BINS = np.array([6, 11, 11])  # Lightness, green to red, and blue to yellow.
@@ -74,9 +74,9 @@ def _render(pixels: Pixels) -> Pixels:
     return inputs.resized(inputs.resized(pixels, 12, 12), width, height)
 
 
-COLOUR = Definition(
+ENCODING = Definition(
+    lane="colour",
     label="Colour",
-    version=1,
     prepare=_picture_features,
     render=_render,
     network=None,

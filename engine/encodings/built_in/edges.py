@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..runtime.arrays import Pixels
-from . import inputs
-from .definition import Definition
+from ...runtime.arrays import Pixels
+from .. import inputs
+from ..definition import Definition
 from .intensity import MOBILENET
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _NOISE = 30  # Gradients much weaker than this are not raised to full strength.
 
 
 def _build(weights: Path) -> "nn.Module":
-    from ..networks.mobilenet import Pattern
+    from ...networks.mobilenet import Pattern
 
     return Pattern(weights)
 
@@ -39,9 +39,9 @@ def _prepare(pixels: Pixels) -> inputs.Planes:
     return _even_edges(whole[_RIM:-_RIM, _RIM:-_RIM])
 
 
-EDGES = Definition(
+ENCODING = Definition(
+    lane="edges",
     label="Edges",
-    version=1,
     prepare=_prepare,
     render=lambda pixels: inputs.as_picture(_even_edges(pixels)),
     network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build, shape=(_SIDE, _SIDE, 1)),
