@@ -55,7 +55,7 @@ def write_library(path, count, with_files=False):
             writer.set_folders({**writer.catalogue.folders(), root: []})
         for start in range(0, count, BATCH):
             numbers = range(start, min(start + BATCH, count))
-            codes = {n: made_up_codes(random, len(numbers), v.width) for n, v in views.items()}
+            codes = {n: made_up_codes(random, len(numbers), v.bits // 8) for n, v in views.items()}
             records = []
             for index, number in enumerate(numbers):
                 taken = 1.1e9 + number * 600.0

@@ -19,7 +19,6 @@ from processes import weigh_whyalike
 from support.clips import write_clip
 from support.pictures import write_dng
 from whyalike.engine import Library
-from whyalike.engine.indexing.reading import encode
 from whyalike.engine.media.file_types import SIDE
 from whyalike.engine.media.picture import decode_picture
 
@@ -36,7 +35,8 @@ def fresh_library():
 def networks_seconds(photo):
     pixels = decode_picture(photo).pixels
     with Library.open(fresh_library()) as library:
-        return report.seconds(lambda: encode(pixels, list(library.views.values())), 21)
+        encodings = [lane.current for lane in library.views.values()]
+        return report.seconds(lambda: [e.encode(e.prepare(pixels)[None]) for e in encodings], 21)
 
 
 def drafted(file):

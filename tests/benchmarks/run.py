@@ -40,6 +40,8 @@ PARTS = {
     "command": ("searching", lambda module, data: module.run_command(twelve_megapixels(data))),
     "window": ("window", lambda module, data: module.run(twelve_megapixels(data), MILLION)),
     "duplicates": ("duplicates", lambda module, data: module.run(data)),
+    "deep": ("deep_pass", lambda module, data: module.run(data)),
+    "deep-speed": ("deep_pass", lambda module, data: module.run_speed(data)),
     "stills": ("stills_from_clips", lambda module, data: module.run(data)),
     "evaluation": ("evaluation", lambda module, data: module.run(data)),
     "capsules": ("capsule_steps", lambda module, _: module.run()),

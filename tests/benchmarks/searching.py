@@ -19,9 +19,7 @@ TOP = 100
 def library_of(count):
     path = report.WORK / f"made-up-{count}" / "library"
     if (done := path.with_name("done")).exists():
-        with Library.open(path) as library:
-            if not any(view.outdated for view in library.views.values()):
-                return path
+        return path
     shutil.rmtree(path.parent, ignore_errors=True)
     command = [sys.executable, big_library.__file__, path, str(count)]
     taken = report.seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1)
@@ -64,7 +62,7 @@ def run(photo, count):
     path, tenth_path = library_of(count), library_of(count // 10)
     with Library.open(path) as library:
         times = time_python(library, photo)
-        codes = count * sum(view.width for view in library.views.values()) / 1e6
+        codes = count * sum(view.bits // 8 for view in library.views.values()) / 1e6
         report.at_most(
             f"Memory beyond the codes, Python, {count:,}", megabytes() - codes, 500, "MB"
         )

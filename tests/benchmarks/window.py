@@ -140,7 +140,7 @@ class Bench:
         from processes import megabytes
 
         info = self.session.contents.info
-        codes = info.pictures * sum(view.width * view.dtype.itemsize for view in info.views)
+        codes = info.pictures * sum(view.bits // 8 for view in info.views)
         return megabytes() - codes / 1e6
 
 
