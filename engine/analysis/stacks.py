@@ -5,6 +5,7 @@ every lane. A slider cannot wait for files to be read, so whatever thumbnails le
 apart: edits, documents, and files of several pages.
 """
 
+import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -33,7 +34,7 @@ _BURST_DISTANCE = 0.33  # From its first shot. Two subjects shot in quick succes
 _COMPANION_DISTANCE = 0.42  # Namesakes that are further apart only happen to share a name.
 _COPY_DISTANCE = 0.2
 _COPY_BITS = 18  # Of the 64 that are scanned first.
-_MOST_CANDIDATES, _MOST_LOOKS = 512, 12
+_MOST_CANDIDATES, _MOST_MISSES = 512, 12
 _ONE_PAGE_SUFFIXES = (".jpg", ".jpeg", ".heic")
 _MOST_VERDICTS = 100_000
 
@@ -78,10 +79,11 @@ class Stacks:
         while new := set(files) - self._visited:
             self._visited |= new
             items = self._items(new)
-            links = [*self._copies(items), *self._companions(items), *self._burst_mates(items)]
-            for link in links:
-                self._stacks.join(*link)
-            files = [other for _, other in links]
+            files = []
+            for links in (self._copies, self._companions, self._burst_mates):
+                for file, other in links(items):
+                    self._stacks.join(file, other)
+                    files.append(other)
 
     def _items(self, files: Iterable[int]) -> list[Item]:
         """A video stands for itself by its first frame."""
@@ -131,11 +133,20 @@ class Stacks:
                 yield other
             elif _is_plain(item) and _is_plain(other) and not are_different_shots(item, other):
                 alike.append(other)
-        if alike and not self._is_print(item):
-            ranked = sorted(zip(self._distances(item, alike), range(len(alike)), strict=True))
-            for distance, place in ranked[:_MOST_LOOKS]:
-                if distance < _COPY_DISTANCE and self._look_the_same(item, alike[place]):
-                    yield alike[place]
+        if not alike or self._is_print(item):
+            return
+        # Only misses count, so that all of many copies are found from whichever a lane meets first.
+        misses = 0
+        for distance, place in sorted(zip(self._distances(item, alike), itertools.count())):
+            other = alike[place]
+            if distance >= _COPY_DISTANCE or misses == _MOST_MISSES:
+                break
+            if self._stacks.are_joined(item.file, other.file):
+                continue
+            if self._look_the_same(item, other) and not self._is_print(other):
+                yield other
+            else:
+                misses += 1
 
     def _companions(self, items: Sequence[Item]) -> Iterator[tuple[int, int]]:
         """What one press of the shutter wrote under one name."""

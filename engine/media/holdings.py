@@ -143,7 +143,11 @@ def _extras(image: Image.Image, path: str) -> Iterator[Holding]:
         with open_regular(path) as file:
             bits = file.read(25)[24]
     if max(bits if isinstance(bits, tuple) else [bits]) > 8:
-        yield Holding("more than 8 bits a colour", "deep")
+        yield Holding("more than 8 bits a colour", digest_of(path))  # Those are never compared.
+    if image.mode == "CMYK":
+        yield Holding("colours separated for print", image.mode)
+    for kind, content, *_ in getattr(image, "private_chunks", ()):
+        yield _holding(ascii(kind), content)
     if image.info.get("depth_images") or image.info.get("aux"):
         yield Holding("a depth or gain map", digest_of(path))
 

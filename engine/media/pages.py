@@ -3,17 +3,17 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from PIL import Image, JpegImagePlugin, PngImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from ..runtime.arrays import Pixels
 from .colour import to_srgb
 from .decoders.common import open_header
 from .files import open_regular
-from .framing import Size
+from .framing import TURNS, Size
 from .picture import decode_picture, open_picture
 
 # Pillow shows all that these formats hold. Another format may have layers or data that it hides.
@@ -31,6 +31,7 @@ class Page:
     jpeg_options: Mapping[str, Any] = field(default_factory=dict)  # Empty where nothing is lost.
     alpha: Pixels | None = None  # As a grey picture, where the page is not opaque.
     shown_ms: float = 0  # For a frame of an animation.
+    orientation: int = 1  # EXIF's, of a JPEG file. The pixels here are upright.
 
     @property
     def size(self) -> Size:
@@ -44,6 +45,14 @@ class Page:
     def is_jpeg(self) -> bool:
         """Whether `compress` repeats the real compression, and does not only resemble it."""
         return "qtables" in self.jpeg_options
+
+    def stored_like(self, other: "Page") -> "Page":
+        """Turned as `other` lies in its file, where its blocks begin at the top left."""
+        if other.orientation not in TURNS:
+            return self
+        back = {6: 8, 8: 6}.get(other.orientation, other.orientation)  # The rest undo themselves.
+        turned = Image.fromarray(self.pixels).transpose(TURNS[back])
+        return replace(self, pixels=np.asarray(turned))
 
     def compress(self, pixels: Pixels) -> Pixels:
         """Other pixels, as they would be after saving them as this page was saved."""
@@ -86,11 +95,12 @@ def read_pages(path: str) -> Iterator[Page]:
             yield Page(pixels, ORDINARY_LOSS)
             return
         options = _jpeg_options(name, image, path)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1) if name == "JPEG" else 1
         for number in range(getattr(image, "n_frames", 1)):
             image.seek(number)
             if number:
                 pixels = np.asarray(to_srgb(image.convert("RGBA"), image.info.get("icc_profile")))
-            yield Page(pixels, options, _alpha(image), image.info.get("duration", 0))
+            yield Page(pixels, options, _alpha(image), image.info.get("duration", 0), orientation)
 
 
 def _alpha(image: Image.Image) -> Pixels | None:

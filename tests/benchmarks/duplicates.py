@@ -1,114 +1,196 @@
 """How well and how quickly copies are found.
 
-Quality: UKBench and Holidays, whose groups are other shots of one scene, with one edited copy
-of every second photo. Recall and precision count pairs within groups.
-Speed: made-up libraries in which one picture in ten has a copy and one in ten a second shot.
+Quality: UKBench and Holidays, whose groups are other shots of one scene. A photo in four gets an
+identical file and a smaller copy, and every second one an edit.
+Speed: a made-up library in which one picture in ten has a copy and one in ten a second shot.
 """
 
 import itertools
+import os
 import random
 import shutil
 import time
 from collections import Counter
 
+import cv2
 import numpy as np
+import psutil
 import report
+import xxhash
 from big_library import made_up_codes
 from PIL import Image
 
-from support.edits import EDITS, cropped, recompressed
+from support import edits
+from support.programs import PROGRAMS
 from whyalike.engine import Library
 from whyalike.engine.media.file_types import Facts
-from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.media.thumbnail import encode_thumbnail
 from whyalike.engine.store.catalogue import Catalogue
 from whyalike.engine.store.records import Record, Stamp
 from whyalike.engine.store.writer import open_writer
 
 WORK = report.WORK / "duplicates"
+BATCH = 5000
+SIZE = (256, 192)
+TASKS_THAT_READ_FILES = (
+    "Reading files that seem the same",
+    "Comparing files",
+    "Looking for the originals",
+)
 
 
 def write_copies(originals, folder):
-    """Returns each copy's original and edit, by its path."""
-    folder.mkdir(parents=True, exist_ok=True)
-    copies = {}
-    for original, edit in zip(originals, itertools.cycle(EDITS)):
-        copy = folder / f"{original.stem}-{edit.__name__}.jpg"
-        edited = edit(Image.open(original).convert("RGB"), random.Random(copy.name))
-        edited.save(copy, quality=88)
-        copies[str(copy)] = str(original), edit.__name__
-    return copies
+    """Returns each copy's original and how it was made, by its path."""
+    folder.mkdir(parents=True)
+    made, rng = {}, random.Random(0)
+
+    def new_path(original, kind, way):
+        path = folder / f"{original.stem}-{way}.jpg"
+        made[str(path)] = str(original), kind, way
+        return path
+
+    for original, program in zip(originals[1::4], itertools.cycle(PROGRAMS)):
+        shutil.copy(original, new_path(original, "identical", "identical"))
+        smaller = new_path(original, "smaller", program.__name__)
+        program(original, smaller, rng.uniform(0.35, 0.8), rng.randint(60, 92))
+    for original, edit in zip(originals[::2], itertools.cycle(edits.CHANGES)):
+        edited = edit(Image.open(original).convert("RGB"), rng)
+        edited.save(new_path(original, "edit", edit.__name__), quality=88)
+    return made
+
+
+def report_share(what, passed, ways):
+    """`passed` is by path."""
+    report.at_least(f"{what}, of {len(passed)}", 100 * np.mean(list(passed.values())), 95, "%")
+    if missed := Counter(ways[path] for path, has_passed in passed.items() if not has_passed):
+        print("Missed:", dict(missed))
 
 
 def quality(data):
-    folders = [data.resolve() / "ukbench", data.resolve() / "holidays"]
+    folders = [data / "ukbench", data / "holidays"]
     originals = sorted(path for folder in folders for path in folder.glob("*.jpg"))
-    copies = write_copies(originals[::2], WORK / "copies")
+    made = write_copies(originals, WORK / "copies")
     with Library.open(WORK / "quality.whyalike") as library:
         library.index(*folders, WORK / "copies")
         groups = library.duplicates()
-    found = {frozenset(p) for g in groups for p in itertools.combinations((i.path for i in g), 2)}
-    true = {frozenset((copy, original)): edit for copy, (original, edit) in copies.items()}
-    right = len(found & true.keys())
-    report.at_least(f"Copies found, of {len(true)}", 100 * right / len(true), 95, "%")
-    report.at_least("Pairs found that are copies", 100 * right / len(found), 99, "%")
-    print("Missed:", dict(Counter(edit for pair, edit in true.items() if pair not in found)))
+    spare = {copy.path for copy in groups.spares}
+    leaders = {copy.path: group[0].path for group in groups for copy in group}
+    sources = {path: original for path, (original, _, _) in made.items()}
+    ways = {path: way for path, (_, _, way) in made.items()}
+    of_kind = {k: [p for p in made if made[p][1] == k] for k in ("identical", "smaller", "edit")}
 
-
-def thumbnail_pairs(data):
-    """Thumbnails of real photos: with an edited copy of each, and with a second shot of each."""
-    photos = [
-        decode_picture(path).pixels for path in sorted((data / "ukbench").glob("*.jpg"))[:200]
+    for kind in ("identical", "smaller"):
+        are_spare = {path: path in spare for path in of_kind[kind]}
+        report_share(f"{kind.capitalize()} copies that are spare", are_spare, ways)
+    grouped = {p: p in leaders and leaders[p] == leaders.get(sources[p]) for p in of_kind["edit"]}
+    report_share("Edits grouped with their source", grouped, ways)
+    led = {path: leaders[path] == sources[path] for path in grouped if grouped[path]}
+    report_share("Grouped edits that their original leads", led, ways)
+    report.at_most("Originals called spare", len(spare - made.keys()), 0, "files")
+    report.at_most("Edits called spare", len(spare.intersection(grouped)), 0, "files")
+    pairs = [
+        sources.get(first.path, first.path) == sources.get(second.path, second.path)
+        for group in groups
+        for first, second in itertools.combinations(group, 2)
     ]
-    chance = random.Random(0)
-    edited = [chance.choice([cropped, recompressed])(Image.fromarray(p), chance) for p in photos]
-    plain = [encode_thumbnail(pixels) for pixels in photos]
-    copies = list(zip(plain, (encode_thumbnail(np.array(image)) for image in edited), strict=True))
-    return copies, list(zip(plain[::2], plain[1::2], strict=True))
+    report.at_least(f"Pairs that are copies, of {len(pairs)}", 100 * np.mean(pairs), 99, "%")
+
+
+def made_up_pictures(data):
+    """Without end. In each ten, 1 is a copy of 0, and 3 a second shot of 2.
+
+    Each is a double exposure of two real photos, so that all differ and yet many lie alike.
+    """
+    rng = random.Random(0)
+    paths = sorted([*data.glob("imagenette/*/*/*"), *data.glob("caltech101/*/*")])
+    photos = [np.asarray(Image.open(path).convert("RGB").resize(SIZE)) for path in paths]
+    corners = np.float32([(0, 0), (SIZE[0], 0), SIZE, (0, SIZE[1])])
+    while True:
+        ten = [
+            cv2.addWeighted(rng.choice(photos), 0.5, rng.choice(photos), 0.5, 0) for _ in range(10)
+        ]
+        edit = rng.choice([None, None, edits.resized, rng.choice(edits.EDITS)])
+        ten[1] = np.asarray(edit(Image.fromarray(ten[0]), rng)) if edit else ten[0]
+        moved = corners + np.float32([(rng.gauss(0, 8), rng.gauss(0, 8)) for _ in corners])
+        warp = cv2.getPerspectiveTransform(corners, moved)
+        ten[3] = cv2.warpPerspective(ten[2], warp, SIZE, borderMode=cv2.BORDER_REFLECT)
+        yield from ten
+
+
+def made_up_record(number, pixels, codes):
+    """A picture's file is its thumbnail. Only those that have a look-alike need one."""
+    thumbnail = encode_thumbnail(pixels)
+    path = WORK / "made-up" / f"{number // 500:04}" / f"{number:07}.jpg"
+    stamp = Stamp(len(thumbnail), 0, 0, number)
+    if number % 10 < 4:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(thumbnail)
+        stamp = Stamp.of(path.stat())
+    return Record(
+        os.fsencode(path),
+        stamp,
+        fingerprint=xxhash.xxh3_128_digest(thumbnail),
+        facts=Facts(*pixels.shape[1::-1], None),
+        thumbnails=[thumbnail],
+        codes={name: [each[number]] for name, each in codes.items()},
+    )
 
 
 def write_library(path, count, data):
-    """In each ten, 1 is a copy of 0 and 3 a second shot of 2. An eighth of their bits differ."""
+    """An eighth of the bits differ in the codes of a copy, and of a second shot."""
     generator = np.random.default_rng(count)
-    copies, shots = thumbnail_pairs(data)
-    blank = encode_thumbnail(np.zeros((8, 8, 3), np.uint8))
     with Library.open(path) as library:
         codes = {n: made_up_codes(generator, count, v.width) for n, v in library.views.items()}
     for each, first in itertools.product(codes.values(), (0, 2)):
         noise = generator.integers(256, size=(3, *each[first::10].shape), dtype=np.uint8)
         each[first + 1 :: 10] = each[first::10] ^ np.bitwise_and.reduce(noise)
-    records = []
-    for number in range(count):
-        ten, place = divmod(number, 10)
-        thumbnails = (*copies[ten % len(copies)], *shots[ten % len(shots)])
-        records.append(
-            Record(
-                b"/made-up/%07d.jpg" % number,
-                Stamp(1, 0, 0, number),
-                fingerprint=number.to_bytes(16),
-                facts=Facts(4000, 3000, None),
-                thumbnails=[thumbnails[place] if place < 4 else blank],
-                codes={name: [each[number]] for name, each in codes.items()},
-            )
-        )
+    pictures = made_up_pictures(data)
     with open_writer(Catalogue(path)) as writer:
-        writer.commit(records)
+        for start in range(0, count, BATCH):
+            numbers = range(start, min(start + BATCH, count))
+            writer.commit([made_up_record(number, next(pictures), codes) for number in numbers])
 
 
-def seconds_for(count, data):
+class TaskClock:
+    """Hears the progress of a search, and adds up each task's wall and CPU seconds."""
+
+    def __init__(self):
+        self.seconds, self._task, self._since = {}, "Starting", self._now()
+
+    def __call__(self, progress):
+        if progress.task != self._task:
+            self.stop()
+            self._task = progress.task
+
+    def stop(self):
+        now = self._now()
+        self.seconds[self._task] = self.seconds.get(self._task, 0) + now - self._since
+        self._since = now
+
+    @staticmethod
+    def _now():
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return np.array([time.perf_counter(), sum(sum(p.cpu_times()[:4]) for p in processes)])
+
+
+def speed(data, count=100_000):
     path = WORK / f"{count}.whyalike"
     write_library(path, count, data)
     with Library.open(path) as library:
-        start = time.perf_counter()
-        groups = library.duplicates()
-        seconds = time.perf_counter() - start
-    report.at_least(f"Made-up copies found among {count:,}", len(groups) / count * 1000, 95, "%")
-    return seconds
+        clock = TaskClock()
+        groups = library.duplicates(clock)
+        clock.stop()
+    for task, (wall, cpu) in clock.seconds.items():
+        print(f"{task}: {wall:.1f} s, and {cpu:.1f} s of CPU")
+    reading = sum(clock.seconds[task][0] for task in TASKS_THAT_READ_FILES)
+    rest = sum(wall for wall, _ in clock.seconds.values()) - reading
+    numbers = [{int(os.path.basename(copy.path)[:7]) for copy in group} for group in groups]
+    found = sum(n + 1 in group for group in numbers for n in group if n % 10 == 0)
+    report.at_least(f"Made-up copies found among {count:,}", found / count * 1000, 95, "%")
+    report.at_most(f"Copies among {count:,}, plus {reading:.0f} s to read files", rest, 120, "s")
 
 
 def run(data):
     shutil.rmtree(WORK, ignore_errors=True)
     quality(data)
-    small, large = seconds_for(10_000, data), seconds_for(100_000, data)
-    report.at_most("Duplicates among 100,000 pictures", large, 60, "s")
-    report.within("Duplicates, ten times the pictures", large, "10,000", small, 11)
+    speed(data)

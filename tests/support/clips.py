@@ -1,5 +1,6 @@
 """Write small videos for tests."""
 
+import io
 from fractions import Fraction
 
 import av
@@ -77,4 +78,28 @@ def restamped(source, path, change):
             pts, dts = change(number, packet.pts * tick, packet.dts * tick)
             packet.pts, packet.dts, packet.stream = round(pts / tick), round(dts / tick), stream
             new.mux(packet)
+    return path
+
+
+def repacked(source, path, pitch=None, subtitle=None, metadata=None):
+    """The same video stream in a new file, with a tone of `pitch` hertz and a subtitle if given."""
+    with av.open(str(source)) as old, av.open(str(path), "w") as new:
+        new.metadata.update(metadata or {})
+        video = new.add_stream_from_template(old.streams.video[0])
+        sound = pitch and new.add_stream("aac", 8000, layout="mono")
+        cue = f"1\n00:00:00,000 --> 00:00:01,000\n{subtitle}\n\n"
+        with av.open(io.BytesIO(cue.encode()), format="srt") as cues:
+            tracks = [(old.demux(video=0), video)]
+            if subtitle:
+                tracks.append((cues.demux(), new.add_stream_from_template(cues.streams[0])))
+            for packets, stream in tracks:
+                for packet in (packet for packet in packets if packet.size):
+                    packet.stream = stream
+                    new.mux(packet)
+        if sound:
+            seconds = np.arange(8000 * old.duration // av.time_base) / 8000
+            tone = np.float32(0.3 * np.sin(2 * np.pi * pitch * seconds))
+            frame = av.AudioFrame.from_ndarray(tone[None], "fltp", "mono")
+            frame.sample_rate, frame.pts = 8000, 0
+            new.mux(sound.encode(frame) + sound.encode())
     return path

@@ -2,7 +2,7 @@
 
 import io
 
-from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps, ImageStat
 
 
 def resized(image, rng):
@@ -66,3 +66,55 @@ def shared(image, rng):
 
 EDITS = (resized, recompressed, toned, tinted, filtered, cropped, straightened, captioned, framed)
 EDITS += (shared,)
+
+
+def enlarged(image, rng):
+    scale = rng.uniform(1.2, 2.2)
+    size = round(image.width * scale), round(image.height * scale)
+    return image.resize(size, rng.choice([Image.BILINEAR, Image.BICUBIC, Image.LANCZOS]))
+
+
+def enlarged_and_sharpened(image, rng):
+    return enlarged(image, rng).filter(ImageFilter.UnsharpMask(2, rng.randint(40, 120)))
+
+
+def cropped_and_enlarged(image, rng):
+    return enlarged(cropped(image, rng), rng)
+
+
+def grey(image, rng):
+    return image.convert("L")
+
+
+def watermarked(image, rng):
+    """Small and see-through."""
+    place = rng.uniform(0.1, 0.7) * image.width, rng.uniform(0.1, 0.9) * image.height
+    size = max(10, image.width // 30)
+    behind = image.convert("L").crop((*place, place[0] + 4 * size, place[1] + size))
+    ink = 0 if ImageStat.Stat(behind).mean[0] > 128 else 255
+    mark = Image.new("RGBA", image.size)
+    ImageDraw.Draw(mark).text(place, "(c) Studio", (ink, ink, ink, 90), font_size=size)
+    return Image.alpha_composite(image.convert("RGBA"), mark).convert("RGB")
+
+
+def on_a_phone(image, rng):
+    """A screenshot of a gallery that shows the picture."""
+    width, height = rng.choice([(750, 1334), (1080, 2340), (828, 1792)])
+    ground, ink = rng.choice([("black", "white"), ("white", "black")])
+    screen = Image.new("RGB", (width, height), ground)
+    shown = ImageOps.contain(image, (width, height * 3 // 4), Image.BICUBIC)
+    screen.paste(shown, ((width - shown.width) // 2, (height - shown.height) // 2))
+    draw, size = ImageDraw.Draw(screen), width // 24
+    draw.text((size, size), "9:41", ink, font_size=size)
+    draw.text((width // 2, 3 * size), "14 July 2019", ink, anchor="ma", font_size=size)
+    for place, word in enumerate(["Share", "Edit", "Info", "Delete"]):
+        draw.text((width * (place + 0.2) / 4, height - 3 * size), word, ink, font_size=size)
+    return screen
+
+
+# These have the more pixels or bytes, or differ in a few pixels alone.
+DECEIVING_EDITS = (enlarged, enlarged_and_sharpened, cropped_and_enlarged, grey, watermarked)
+DECEIVING_EDITS += (on_a_phone,)
+
+# All that leave more than a lesser copy.
+CHANGES = (*(edit for edit in EDITS if edit not in (resized, recompressed)), *DECEIVING_EDITS)

@@ -16,7 +16,7 @@ from ...media.thumbnail import decode_thumbnail
 from ...runtime.arrays import Floats, Ids
 from ...runtime.progress import OnProgress
 from ..signatures import Signatures
-from .layout import inset_box, is_print
+from .layout import inset_boxes, is_print
 from .neighbours import near_pairs
 from .overlay import look_the_same, match_thumbnails
 
@@ -29,7 +29,7 @@ _PAIRS_AT_ONCE = 1024
 
 
 class Outlines(NamedTuple):
-    """What is kept of many thumbnails. One with an inset photo has a second entry, for that."""
+    """What is kept of many thumbnails. One with an inset photo has further entries, for that."""
 
     owners: Ids  # For each entry, the place of its thumbnail.
     hashes: Signatures
@@ -42,8 +42,7 @@ def outline(thumbnails: Sequence[bytes], first_place: int) -> Outlines:
     for place, data in enumerate(thumbnails, first_place):
         grey = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE) if data else None
         if grey is not None:
-            box = inset_box(np.asarray(grey))
-            for part in [grey, grey[box]] if box else [grey]:
+            for part in [grey, *(grey[box] for box in inset_boxes(np.asarray(grey)))]:
                 owners.append(place)
                 # Whole steps are many times quicker to average.
                 doubled = cv2.resize(part, (8 * _SIDE, 8 * _SIDE))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ...runtime.arrays import Floats, Pixels
+from ...runtime.arrays import Floats, Mask, Pixels
 from .alignment import SAME_FRAME, turned
 from .overlay import Match
 
@@ -21,7 +21,7 @@ _LEAST_LEAD = 10  # Levels of local contrast, for a place to be plainly busier i
 class _Marks(NamedTuple):
     is_one_sided: bool
     are_on_first: bool
-    are_bold: bool
+    are_clear: bool  # They are no mere remains of sharpening.
 
 
 class Edit(NamedTuple):
@@ -34,6 +34,7 @@ def describe_edit(first: Pixels, second: Pixels, match: Match, is_print: bool) -
     second = np.ascontiguousarray(turned(second, match.turn))
     inner, outer = (first, second) if match.first_is_inner else (second, first)
     is_framed = match.is_inset or _is_frame(outer, match.warp)
+    is_cut_out = _rim_is_like(inner, outer)
     inner, outer, warp = _laid_together(inner, outer, match.warp)
     if _is_recoloured(inner, outer):
         return None
@@ -44,11 +45,13 @@ def describe_edit(first: Pixels, second: Pixels, match: Match, is_print: bool) -
     def edit(change: str, inner_is_source: bool) -> Edit:
         return Edit(change, inner_is_source == match.first_is_inner)
 
+    if is_framed and is_cut_out:  # The ground around a product may have been added or cut away.
+        return Edit("cropped or framed", None)
     if is_framed:
         return edit("framed", inner_is_source=True)
     if np.linalg.det(warp[:, :2]) < 0.98:
         return edit("cropped", inner_is_source=False)
-    if marks and marks.are_bold:
+    if marks and marks.are_clear:
         return edit("marked", inner_is_source=not marks.are_on_first)
     if _is_grey(inner) != _is_grey(outer):
         return edit("made grey", inner_is_source=_is_grey(outer))
@@ -117,8 +120,11 @@ def _marks(first: Pixels, second: Pixels) -> _Marks | None:
     nearby = np.ones((3, 3), np.uint8)
     edges = [cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, nearby) for grey in (one, other)]
     changed = np.abs(one - other) > _LEAST_CHANGE + 0.25 * np.minimum(*edges)
-    if changed.sum() < _LEAST_MARK:
+    spot = _faint_spot(one - other, cv2.dilate(np.minimum(*edges), nearby))
+    is_faint = changed.sum() < _LEAST_MARK
+    if is_faint and not spot.any():
         return None
+    changed = spot if is_faint else changed
     around = cv2.dilate(changed.astype(np.uint8), nearby) > 0
     sharper, brighter = (edges[0] - edges[1])[around], (one - other)[changed]
     # One mark brings all the new edges to one picture. If it is see-through, it also only
@@ -129,10 +135,17 @@ def _marks(first: Pixels, second: Pixels) -> _Marks | None:
     fewer, more = sorted(int((side > _LEAST_LEAD).sum()) for side in (lead, -lead))
     is_one_sided &= fewer < max(_LEAST_MARK, 0.05 * more)
     return _Marks(
-        is_one_sided or changed.sum() < 3 * _LEAST_MARK,
+        is_one_sided or is_faint or changed.sum() < 3 * _LEAST_MARK,
         are_on_first=bool((sharper**3).sum() > 0),
-        are_bold=np.abs(brighter).max() > _BOLD,
+        are_clear=np.abs(brighter).max() > _BOLD or (is_one_sided and spot.sum() > 5 * _LEAST_MARK),
     )
+
+
+def _faint_spot(difference: Floats, contrast: Floats) -> Mask:
+    """Where two pictures differ far more than they do along their other edges."""
+    misfit = np.sqrt(cv2.blur(difference**2, (3, 3)).clip(0)) / (1 + contrast / 40)
+    usual = np.quantile(misfit[contrast >= np.quantile(contrast[::3, ::3], 0.9)], 0.95)
+    return np.asarray(misfit > max(4.5, 3.2 * usual))
 
 
 def _balance(values: Floats) -> float:
@@ -168,6 +181,13 @@ def _is_frame(outer: Pixels, warp: Floats) -> bool:
     around = np.ones(grey.shape, bool)
     around[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = False
     return bool((np.abs(grey[around] - np.median(grey[around])) < 6).mean() > 0.9)
+
+
+def _rim_is_like(inner: Pixels, outer: Pixels) -> bool:
+    """Whether most of the inner picture's edge has the colour of the outer one's."""
+    greys = (_grey(_resized(pixels, (100, 100))) for pixels in (inner, outer))
+    own, ground = (np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]) for grey in greys)
+    return bool((np.abs(own - np.median(ground)) < 6).mean() > 0.5)
 
 
 def _is_recoloured(first: Pixels, second: Pixels) -> bool:

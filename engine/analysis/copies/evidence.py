@@ -54,6 +54,12 @@ class File:
         assert status
         return self.path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
+    @property
+    def has_changed(self) -> bool:
+        """Since it was indexed."""
+        status, item = self.status, self.item
+        return bool(status and (status.st_size, status.st_mtime) != (item.size, item.modified))
+
     @cached_property
     def is_link(self) -> bool:
         return self.status is not None and os.path.islink(self.path)

@@ -17,19 +17,20 @@ from ...runtime.arrays import Floats, Pixels
 
 _STRIP_ROWS = 512  # Bounds the memory. A multiple of JPEG's blocks, like the tile's side.
 _TILE = 384
-_CELL = (
-    4  # Errors are averaged over squares of this side, about the size of a small digit's stroke.
-)
+_CELL = 4  # Errors are averaged over squares of this side, about a small digit's stroke.
 
 # For each scale at which errors are compared: the blur in pixels, the error in levels that is
 # always allowed, and the share of the local contrast that another resampling filter may add.
 _SCALES = ((0.8, 1.0, 0.12), (3.0, 0.8, 0.02))
 _VIDEO_SCALES = ((1.0, 2.5, 0.35), (3.0, 1.8, 0.12))  # Its encoder cannot be re-enacted.
+# Encoders keep colour at half the resolution, and each places those samples in its own way.
+_COLOUR_SLIP = np.array([0, 0.8, 0.8], np.float32)  # Pixels.
 _MOST_EXCESS = 2.1  # The worst cell's error, in units of the error that is expected there.
 _MOST_EXCESS_IN_PRINT = 1.5  # A 3 differs from an 8 by a few pixels.
 _MOST_VIDEO_EXCESS = 6
 _MOST_GENERATIONS = 1.6  # A picture that was compressed twice has this much more error all over.
 _MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
+_COLOUR_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
 _LEAST_DETAIL = 1.3  # What a source holds beyond its copy, in units of the source's own noise.
 _LEAST_DETAIL_RESIZED = 1.5
 _ROUNDING = 0.4  # The noise of whole levels, which even a lossless file has.
@@ -45,6 +46,7 @@ class Reduction:
     """`copy`, beside `source` brought to its size."""
 
     def __init__(self, source: Page, copy: Page) -> None:
+        source, copy = source.stored_like(copy), copy.stored_like(copy)
         self._source, self._copy = source, copy
         self._tile = _busiest_tile(copy.pixels)
         self._is_resized = source.size != copy.size
@@ -52,7 +54,7 @@ class Reduction:
 
     def agrees(self, is_print: bool) -> bool:
         """Whether they differ nowhere, in light or colour, by more than compression explains."""
-        excesses, shifts = [], []
+        excesses, shifts, misses = [], [], []
         scales = [(blur, floor, slack * self._is_resized) for blur, floor, slack in _SCALES]
         for top in range(0, len(self._reference), _STRIP_ROWS):
             rows = slice(top, top + _STRIP_ROWS)
@@ -60,7 +62,11 @@ class Reduction:
             planes = reference, self._copy.compress(reference), self._copy.pixels[rows]
             ideal, expected, actual = map(_light_and_colour, planes)
             excesses.append(_excess(ideal, expected, actual, scales))
+            is_busy = _cells(np.abs(expected - ideal), 8)[..., 0] > 0.5
+            misses.append(_cells(np.abs(expected - actual), 8)[..., 0][is_busy])
             shifts.append([_cells(each, 8).reshape(-1, 3) for each in (expected, actual)])
+        if _is_repeated_but_for_a_spot(np.concatenate(misses)):
+            return False
         wanted, found = (np.concatenate(each) for each in zip(*shifts, strict=True))
         is_even = _is_even(
             np.concatenate(excesses), _MOST_EXCESS_IN_PRINT if is_print else _MOST_EXCESS
@@ -111,15 +117,16 @@ class Reduction:
         Gives the error that is left, and what compressing and resampling would account for.
         """
         scale = np.divide(self._source.size, self._copy.size)
-        rows, columns = self._tile
+        tile = rows, columns = _busiest_tile(
+            self._copy.pixels, int(np.clip(2 * _TILE / scale[0], 32, _TILE))
+        )
         corners = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) * scale
         (left, top), (right, bottom) = corners.astype(int).tolist()
-        right, bottom = min(right, left + 2 * _TILE), min(bottom, top + 2 * _TILE)
         source = self._source.pixels[top:bottom, left:right]
         enlarged, slack = self._copy.pixels[top:bottom, left:right], 0.0
         if self._is_resized:
-            copy = self._copy.pixels[self._tile]
-            sharpened = _filtered(copy, _fit_filter(copy, self._reference[self._tile]))
+            copy = self._copy.pixels[tile]
+            sharpened = _filtered(copy, _fit_filter(copy, self._reference[tile]))
             box = np.reshape([left, top, right, bottom], (2, 2)) / scale - corners[0] / scale
             box = box.clip(0, copy.shape[1::-1])
             tries = (
@@ -142,6 +149,7 @@ class Reduction:
                 best, least = resized, error
             if error < 0.3 * _distance(resized[self._tile], copy) + 0.01:
                 return resized  # It was made in just this way.
+        best = _registered(self._source.pixels, best, self._copy.pixels)
         kernel = _fit_filter(best[self._tile], copy)
         # The filter stands for another program's resampling. It may not hide a blur or a shift.
         change = np.abs(np.fft.fft2(np.fft.ifftshift(np.pad(kernel, (2, 1)))) - 1)
@@ -177,6 +185,30 @@ def _resizers() -> Iterator[Callable[[Pixels, Size], Pixels]]:
     yield in_linear_light
 
 
+def _registered(source: Pixels, resized: Pixels, copy: Pixels) -> Pixels:
+    """`source` resized once more, where the copy's edges lie a fraction of a pixel off.
+
+    A program that scales both sides by one factor rounds away a part of the last row or column.
+    """
+    height, width = copy.shape[:2]
+    if min(height, width) < 16:
+        return resized
+    ours, theirs = (cv2.GaussianBlur(_grey(pixels), (0, 0), 1) for pixels in (resized, copy))
+    step = 1 + max(height, width) // 300
+    down, across = (slope[::step, ::step] for slope in np.gradient(ours))
+    y, x = np.mgrid[0:height:step, 0:width:step] / np.reshape([height, width], (2, 1, 1))
+    slopes = np.reshape([across * (1 - x), down * (1 - y), across * x, down * y], (4, -1))
+    wanted = (theirs - ours)[::step, ::step].ravel()
+    moves = np.linalg.solve(slopes @ slopes.T + np.eye(4), slopes @ wanted)  # Of the box's sides.
+    if not 0.04 < np.abs(moves).max() < 1.2:
+        return resized
+    scale = np.tile(np.divide(source.shape[1::-1], (width, height)), 2)
+    rim = int(2 * scale.max()) + 1
+    padded = Image.fromarray(cv2.copyMakeBorder(source, rim, rim, rim, rim, cv2.BORDER_REPLICATE))
+    box = rim + (moves + np.array([0, 0, width, height])) * scale
+    return np.asarray(padded.resize((width, height), Image.Resampling.LANCZOS, tuple(box)))
+
+
 def frames_agree(source: Pixels, copy: Pixels, is_print: bool) -> bool:
     """As `Reduction.agrees`, for two frames of one size."""
     ideal, actual = map(_light_and_colour, (source, copy))
@@ -184,6 +216,15 @@ def frames_agree(source: Pixels, copy: Pixels, is_print: bool) -> bool:
     most = _MOST_VIDEO_EXCESS / (2 if is_print else 1)  # A still screen is encoded cleanly.
     is_even = _is_even(_excess(ideal, ideal, actual, _VIDEO_SCALES), most)
     return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT)
+
+
+def _is_repeated_but_for_a_spot(misses: Floats) -> bool:
+    """`misses` says how far each busy block of the re-enactment is from the copy's, in levels.
+
+    Where nearly all blocks come out exactly, one that does not has changed, however slightly.
+    """
+    missed = np.count_nonzero(misses > 0.3)
+    return bool(0 < missed <= min(12, 0.02 * len(misses)) and misses.max() > 1.5)
 
 
 def _is_even(excess: Floats, most: float) -> bool:
@@ -200,6 +241,7 @@ def _excess(
     """
     around = np.ones((5, 5), np.uint8)  # Another encoder puts its errors in the next block too.
     contrast = cv2.dilate(_cells((ideal - cv2.GaussianBlur(ideal, (0, 0), 1)) ** 2), around[:3, :3])
+    slopes = cv2.morphologyEx(_cells(ideal), cv2.MORPH_GRADIENT, around[:3, :3]) / (2 * _CELL)
     excesses = []
     for blur, floor, slack in scales:
         found, usual = (
@@ -207,16 +249,17 @@ def _excess(
             for each in (actual, expected)
         )
         allowed = cv2.dilate(usual, around) + floor**2 + slack**2 * contrast
+        allowed += _COLOUR_SLIP**2 * (slopes**2 + contrast / blur**2)
         excesses.append((found / allowed).max(axis=2))
     return np.asarray(np.sqrt(np.maximum(*excesses)))
 
 
 def _tones_agree(expected: Floats, actual: Floats, most_shift: float) -> bool:
     """Over (cells, 3). A slight change of brightness, contrast or saturation shows in the mean."""
-    for wanted, found in zip(expected.T, actual.T, strict=True):
+    for wanted, found, rounding in zip(expected.T, actual.T, _COLOUR_ROUNDING, strict=True):
         order = np.argsort(wanted)
         for part in np.array_split((found - wanted)[order], min(6, len(order))):
-            if abs(part.mean()) > most_shift + 3 * part.std() / np.sqrt(len(part)):
+            if abs(part.mean()) > most_shift + rounding + 3 * part.std() / np.sqrt(len(part)):
                 return False
     return True
 
@@ -239,13 +282,13 @@ def _filtered(pixels: Pixels, kernel: Floats) -> Pixels:
     return np.asarray(cv2.filter2D(pixels, -1, kernel, borderType=cv2.BORDER_REPLICATE))
 
 
-def _busiest_tile(pixels: Pixels) -> tuple[slice, slice]:
+def _busiest_tile(pixels: Pixels, side: int = _TILE) -> tuple[slice, slice]:
     """The rows and columns of the tile with the most detail, where re-enacting tells the most."""
     height, width = pixels.shape[:2]
     tiles = [
-        (slice(top, min(top + _TILE, height)), slice(left, min(left + _TILE, width)))
-        for top in range(0, height, _TILE)
-        for left in range(0, width, _TILE)
+        (slice(top, min(top + side, height)), slice(left, min(left + side, width)))
+        for top in range(0, height, side)
+        for left in range(0, width, side)
     ]
     return max(
         tiles, key=lambda tile: np.abs(np.diff(pixels[tile][::8, :, 1].astype(np.int16))).sum()

@@ -24,7 +24,7 @@ from .choices import Choices
 from .evidence import MOST_PIXELS, Evidence, File
 from .judging import Judge
 from .neighbours import NEIGHBOURS, near_pairs
-from .relation import Copies, Relation
+from .relation import PACKED_AGAIN, Copies, Relation
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -61,8 +61,8 @@ class CopyFinder:
     def find(self) -> Copies:
         items = self._searcher.items(self._catalogue.newest_first().tolist())
         self._items = {item.row: item for item in sorted(items, key=lambda item: item.row)}
-        self._dates = {item.row: item.taken for item in items if item.taken is not None}
         self._join_identical()
+        self._dates = {self._groups.leader(i.row): i.taken for i in items if i.taken is not None}
         leaders = [item for row, item in self._items.items() if self._groups.leader(row) == row]
         self._join_related(
             self._video_pairs([item for item in leaders if item.duration is not None])
@@ -100,12 +100,12 @@ class CopyFinder:
         unread = []
         for item, (file, digest) in self._map("Reading files that seem the same", read, suspects):
             if digest:
-                self._join(item.row, first_with.setdefault(digest, item.row))
+                self._groups.join(item.row, first_with.setdefault(digest, item.row))
                 first_with.setdefault(item.fingerprint, item.row)
             elif file and not file.status and item.fingerprint:
                 unread.append(item)
         for item in unread:
-            self._join(item.row, first_with.setdefault(item.fingerprint, item.row))
+            self._groups.join(item.row, first_with.setdefault(item.fingerprint, item.row))
 
     def _video_pairs(self, videos: Sequence[Item]) -> list[Pair]:
         """Those of about one length, whose frames' codes agree on the whole."""
@@ -181,8 +181,8 @@ class CopyFinder:
         for pair, relation in self._map(
             "Comparing files", compare, open_pairs, "pairs", len(pairs)
         ):
-            if relation:
-                self._join(*pair)
+            if relation:  # A program that packs a video again may stamp it with that day.
+                self._join(*pair, is_certain=relation == PACKED_AGAIN)
             else:
                 self._misses.update(pair)
                 self._crowded.update(row for row in pair if self._misses[row] >= NEIGHBOURS)
@@ -195,11 +195,10 @@ class CopyFinder:
             return False
         return True
 
-    def _join(self, first: int, second: int) -> None:
+    def _join(self, first: int, second: int, is_certain: bool = False) -> None:
         """An undated copy may match two shots of a fixed camera, and must not chain them."""
         dates = [self._dates.get(self._groups.leader(row), math.nan) for row in (first, second)]
-        is_same_file = self._items[first].fingerprint == self._items[second].fingerprint
-        if first != second and (is_same_file or not different_times(*np.array(dates))):
+        if is_certain or not different_times(*np.array(dates)):
             self._groups.join(first, second)
             self._dates[self._groups.leader(first)] = float(np.fmin(dates[0], dates[1]))
 

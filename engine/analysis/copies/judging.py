@@ -12,7 +12,7 @@ from ...runtime.workers import WorkerProcess
 from ...store.records import Item
 from .choices import Choices
 from .evidence import Evidence, File
-from .relation import IDENTICAL, Copy, Kind, Relation
+from .relation import IDENTICAL, RESIZED, Copy, Kind, Relation
 
 _MOST_SOURCES = 8  # How many kept files each file is compared with, in a group of many edits.
 _MANAGED_FOLDERS = (".photoslibrary", ".aplibrary", ".photolibrary")
@@ -34,6 +34,10 @@ class Judge:
         """One group, unless the user has said that some of the files are not copies."""
         parts: list[list[File]] = []
         for file in sorted(files, key=self._order):
+            if file.has_changed and not any(
+                self._relation(file, other) for other in files if other is not file
+            ):
+                continue  # It was overwritten with another picture.
             fits = (p for p in parts if not any(self._choices.parts(file.item, f.item) for f in p))
             if part := next(fits, None):
                 part.append(file)
@@ -114,13 +118,7 @@ class Judge:
             return False
         if relation.adds_nothing and relation.first_is_source is not None:
             return relation.first_is_source
-        marks = [
-            len(
-                {holding.what for holding in self._evidence.inside(self._worker, one)}
-                & {CAMERA, DATE}
-            )
-            for one in (file, other)
-        ]
+        marks = [len(self._kinds_held(one) & {CAMERA, DATE}) for one in (file, other)]
         if marks[0] != marks[1]:
             return marks[0] > marks[1]
         if relation.adds_nothing:
@@ -147,7 +145,17 @@ class Judge:
         )
 
     def _relation(self, first: File, second: File) -> Relation | None:
-        return self._evidence.relation(self._worker, first, second)
+        relation = self._evidence.relation(self._worker, first, second)
+        if relation and relation.change == RESIZED and relation.first_is_source is not None:
+            # A soft photo has no detail to prove itself by, but an enlargement of the smaller
+            # file could not have gained the camera's tags.
+            large, small = (first, second) if relation.first_is_source else (second, first)
+            if CAMERA in self._kinds_held(large) - self._kinds_held(small):
+                return Relation("smaller", relation.first_is_source, adds_nothing=True)
+        return relation
+
+    def _kinds_held(self, file: File) -> set[str]:
+        return {holding.what for holding in self._evidence.inside(self._worker, file)}
 
 
 def _copy(

@@ -8,10 +8,26 @@ from ...runtime.arrays import Mask, Pixels
 
 _PLAIN_LEVELS = 6  # How far a thumbnail's compression moves a plain ground.
 _LEAST_INSET = 0.2  # Of the thumbnail's side.
+_WIDEST_PHONE = 0.6  # Its width over its height.
+
+Box = tuple[slice, slice]  # Rows and columns.
 
 
-def inset_box(grey: NDArray[np.uint8]) -> tuple[slice, slice] | None:
-    """The rows and columns of a photo that has a plain ground on two opposite sides, if any.
+def inset_boxes(grey: NDArray[np.uint8]) -> list[Box]:
+    """Where a photo may lie within the thumbnail."""
+    box = _filled_box(grey)
+    height, width = grey.shape
+    if box is None or width > _WIDEST_PHONE * height:
+        return [box] if box else []
+    # A white sky or a dark corner merges with the ground. But a gallery centres a photo, and
+    # fills the screen's width with it.
+    top = min(box[0].start, height - box[0].stop)
+    centred = slice(top, height - top), slice(0, width)
+    return [box] if centred == box or top == 0 else [box, centred]
+
+
+def _filled_box(grey: NDArray[np.uint8]) -> Box | None:
+    """That of a photo that has a plain ground on two opposite sides, if any.
 
     A little writing on the ground does not matter, so a phone's clock and buttons are passed over.
     """
@@ -22,7 +38,7 @@ def inset_box(grey: NDArray[np.uint8]) -> tuple[slice, slice] | None:
     ground = int(counts.argmax())
     filled = (grey < ground - _PLAIN_LEVELS) | (grey > ground + _PLAIN_LEVELS)
     rows = _longest_run(filled.mean(axis=1) > 0.25)
-    if rows.stop - rows.start < _LEAST_INSET * len(grey):
+    if rows.stop - rows.start < _LEAST_INSET * min(grey.shape):
         return None
     columns = _longest_run(filled[rows].mean(axis=0) > 0.25)
     if columns.stop - columns.start < _LEAST_INSET * grey.shape[1]:

@@ -15,7 +15,7 @@ from ...media.thumbnail import THUMBNAIL_SIDE
 from ...runtime.arrays import Floats, Pixels
 from .alignment import SAME_FRAME, Sketch, best_turn, nest, refined, resized, skew, warped
 from .fidelity import have_same_shape
-from .layout import inset_box
+from .layout import Box, inset_boxes
 
 _RIM = 4  # Pixels of a sketch that are left out, since frames and crops disturb them.
 _INSET_SIDE = 48  # A photo on a phone's screen has few of the thumbnail's pixels.
@@ -44,9 +44,9 @@ class Match:
 def match_thumbnails(first: Pixels, second: Pixels) -> Match | None:
     one, other = Sketch.of(first), Sketch.of(second)
     for first_is_inner, inner, surround in ((True, one, second), (False, other, first)):
-        box = inset_box(np.asarray(cv2.cvtColor(surround, cv2.COLOR_RGB2GRAY)))
-        if box and (warp := _within_inset(inner, surround, box)) is not None:
-            return Match(0, first_is_inner, warp, is_inset=True)
+        for box in inset_boxes(np.asarray(cv2.cvtColor(surround, cv2.COLOR_RGB2GRAY))):
+            if (warp := _within_inset(inner, surround, box)) is not None:
+                return Match(0, first_is_inner, warp, is_inset=True)
     turn = best_turn(one, other)
     other = other.after_turn(turn)
     if _Overlay(one, other, SAME_FRAME).is_same_frame():
@@ -77,11 +77,12 @@ def look_the_same(first: Pixels, second: Pixels) -> bool:
     return bool(is_even and colours.max() < 8 and colours.mean() < 2.5)
 
 
-def _within_inset(inner: Sketch, surround: Pixels, box: tuple[slice, slice]) -> Floats | None:
+def _within_inset(inner: Sketch, surround: Pixels, box: Box) -> Floats | None:
     """The warp from `inner` to `surround`, if it is the picture that fills the box there."""
-    inset = Sketch.of(surround[box])
-    if abs(math.log(inset.aspect / inner.aspect)) > 0.05:
+    height, width = surround[box].shape[:2]
+    if abs(math.log(width / height / inner.aspect)) > 0.05:
         return None
+    inset = Sketch.of(surround[box])
     likeness, warp = refined(inner, inset, SAME_FRAME, _INSET_SIDE, 8)
     if likeness < 0.9 or not _Overlay(inner, inset, warp).is_same_frame():
         return None

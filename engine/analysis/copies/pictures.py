@@ -12,9 +12,10 @@ from .changes import describe_edit
 from .fidelity import Reduction, have_same_shape
 from .layout import is_print
 from .overlay import match_thumbnails
-from .relation import Relation
+from .relation import RESIZED, Relation
 
 SAME_PIXELS = Relation("the same pixels", adds_nothing=True)
+_OTHER_TRANSPARENCY = Relation("with other transparency")
 _SAVED_AGAIN = "saved again"
 _REPEATED = 0.05  # Levels.
 
@@ -63,14 +64,14 @@ def _converted(relation: Relation, first: Page, second: Page) -> Relation:
 def compare_pages(first: Page, second: Page) -> Relation | None:
     if np.array_equal(first.pixels, second.pixels):
         same_alpha = np.array_equal(first.alpha, second.alpha)  # type: ignore[arg-type]
-        return SAME_PIXELS if same_alpha else Relation("with other transparency")
+        return SAME_PIXELS if same_alpha else _OTHER_TRANSPARENCY
     thumbnails = [thumbnail_pixels(page.pixels) for page in (first, second)]
     are_print = all(map(is_print, thumbnails))
     if have_same_shape(first.size, second.size) and (plain := _plain(first, second, are_print)):
         return plain
     match = match_thumbnails(*thumbnails)
     edit = match and describe_edit(first.pixels, second.pixels, match, are_print)
-    if edit and edit.first_is_source is None and not match.turn:  # type: ignore[union-attr]
+    if match and match.is_same_frame and edit and edit.first_is_source is None:
         return Relation(edit.change, _has_more_detail(first, second))
     return Relation(*edit) if edit else None
 
@@ -83,13 +84,15 @@ def _plain(first: Page, second: Page, are_print: bool) -> Relation | None:
             continue
         reduction = Reduction(source, copy)
         if reduction.agrees(are_print):
-            if reduction.source_holds_more() and _alpha_agrees(source, copy):
+            if not _alpha_agrees(source, copy):
+                return _OTHER_TRANSPARENCY
+            if reduction.source_holds_more():
                 change = "more compressed" if source.size == copy.size else "smaller"
                 return Relation(change, source is first, adds_nothing=True)
             if source.size != copy.size:
                 if reduction.source_is_enlarged():
                     return Relation("enlarged", copy is first)
-                return Relation("resized", source is first)
+                return Relation(RESIZED, source is first)
             agreed = agreed or Relation(_SAVED_AGAIN)
             if copy.is_jpeg and reduction.repeat_error() < _REPEATED:
                 agreed = Relation(_SAVED_AGAIN, source is first)
@@ -105,7 +108,10 @@ def _has_more_detail(first: Page, second: Page) -> bool | None:
     if first.size == second.size or not have_same_shape(first.size, second.size):
         return None
     large, small = sorted((first, second), key=lambda page: page.size, reverse=True)
-    return Reduction(large, small).source_is_enlarged() == (small is first)
+    reduction = Reduction(large, small)
+    if reduction.source_is_enlarged():
+        return small is first
+    return large is first if reduction.source_holds_more() else None
 
 
 def _alpha_agrees(source: Page, copy: Page) -> bool:

@@ -21,6 +21,8 @@ class Relation(NamedTuple):
 
 
 IDENTICAL = Relation("identical", adds_nothing=True)
+PACKED_AGAIN = Relation("packed again")  # The same video stream in another container.
+RESIZED = "resized"  # They agree everywhere, but the larger one shows no more detail.
 
 Kind = Literal["best", "identical", "lesser", "edit", "unchecked"]
 

@@ -22,7 +22,7 @@ from .changes import describe_edit
 from .fidelity import frames_agree, have_same_shape
 from .layout import is_print
 from .overlay import match_thumbnails
-from .relation import Relation
+from .relation import PACKED_AGAIN, RESIZED, Relation
 
 _SAMPLES = 5
 _TIME_SLACK_S = 0.11  # A change of frame rate shows each picture a little early or late.
@@ -35,7 +35,7 @@ def compare_videos(first: str, second: str) -> Relation | None:
     with open_clip(first) as one, open_clip(second) as other:
         sizes = [(facts.width, facts.height) for facts in (one.facts(), other.facts())]
         if sizes[0] == sizes[1] and _stream_digest(one) == _stream_digest(other):
-            return Relation("packed again")
+            return PACKED_AGAIN
         ranks = [
             (size, os.path.getsize(path)) for size, path in zip(sizes, (first, second), strict=True)
         ]
@@ -43,17 +43,17 @@ def compare_videos(first: str, second: str) -> Relation | None:
         source, copy = (one, other) if first_is_larger else (other, one)
         duration = min(one.duration(), other.duration())
         unlike_at = _first_disagreement(source, copy) if have_same_shape(*sizes) else 0
-        damage = [_damage(clip) for clip in (one, other)]
+        damage = [_damage(clip, is_exact=ranks[0] == ranks[1]) for clip in (one, other)]
     moments = [duration * (place + 0.5) / _SAMPLES for place in range(_SAMPLES)]
-    if abs(damage[0] - damage[1]) > 0.002:
-        alike = sum(_edit_at(first, second, moment) is not None for moment in [0, *moments])
+    if damage[0] != damage[1]:
+        alike = any(_edit_at(first, second, moment) for moment in [0, *moments])
         return Relation("damaged", damage[0] < damage[1]) if alike else None
     if unlike_at is not None:
         edits = [_edit_at(first, second, moment) for moment in (unlike_at, *moments)]
         return edits[0] if all(edits) else None
     paths = (first, second) if first_is_larger else (second, first)
     if not _is_sharper(*paths, moments, is_resized=sizes[0] != sizes[1]):
-        return Relation("saved again" if sizes[0] == sizes[1] else "resized")
+        return Relation("saved again" if sizes[0] == sizes[1] else RESIZED)
     if not _adds_no_sound(*paths):
         return Relation("with other sound", first_is_larger)
     change = "more compressed" if sizes[0] == sizes[1] else "smaller"
@@ -76,11 +76,12 @@ def _frames(clip: Clip) -> Iterator[av.VideoFrame]:
         yield frame
 
 
-def _damage(clip: Clip) -> float:
-    """The share of the frames that it should have, and that are missing or broken."""
-    sound = sum(not frame.is_corrupt for frame in _frames(clip))
+def _damage(clip: Clip, is_exact: bool) -> int:
+    """How many frames are broken or missing. Only files of one length must have equally many."""
+    are_broken = [frame.is_corrupt for frame in _frames(clip)]
     expected = clip.duration() * clip.frame_rate
-    return max(0, expected - 2 - sound) / max(expected, 1)
+    missing = round(expected) - len(are_broken)
+    return sum(are_broken) + (missing if is_exact else max(0, missing - 2 - int(expected / 500)))
 
 
 def _first_disagreement(source: Clip, copy: Clip) -> float | None:
