@@ -134,10 +134,12 @@ def _marks(first: Pixels, second: Pixels) -> _Marks | None:
     lead = cv2.blur(edges[0] - edges[1], (max(one.shape) // 24 + 1,) * 2)[changed]
     fewer, more = sorted(int((side > _LEAST_LEAD).sum()) for side in (lead, -lead))
     is_one_sided &= fewer < max(_LEAST_MARK, 0.05 * more)
+    # Toning also leaves spots, where it burns out a highlight or fills a shadow.
+    is_lone_spot = spot.sum() > 5 * _LEAST_MARK and np.abs(greys[0] - greys[1]).mean() < 1.5
     return _Marks(
         is_one_sided or is_faint or changed.sum() < 3 * _LEAST_MARK,
         are_on_first=bool((sharper**3).sum() > 0),
-        are_clear=np.abs(brighter).max() > _BOLD or (is_one_sided and spot.sum() > 5 * _LEAST_MARK),
+        are_clear=np.abs(brighter).max() > _BOLD or (is_one_sided and is_lone_spot),
     )
 
 
@@ -145,7 +147,7 @@ def _faint_spot(difference: Floats, contrast: Floats) -> Mask:
     """Where two pictures differ far more than they do along their other edges."""
     misfit = np.sqrt(cv2.blur(difference**2, (3, 3)).clip(0)) / (1 + contrast / 40)
     usual = np.quantile(misfit[contrast >= np.quantile(contrast[::3, ::3], 0.9)], 0.95)
-    return np.asarray(misfit > max(4.5, 3.2 * usual))
+    return np.asarray(misfit > max(3, 3.2 * usual))
 
 
 def _balance(values: Floats) -> float:

@@ -24,10 +24,11 @@ _CELL = 4  # Errors are averaged over squares of this side, about a small digit'
 _SCALES = ((0.8, 1.0, 0.12), (3.0, 0.8, 0.02))
 _VIDEO_SCALES = ((1.0, 2.5, 0.35), (3.0, 1.8, 0.12))  # Its encoder cannot be re-enacted.
 # Encoders keep colour at half the resolution, and each places those samples in its own way.
-_COLOUR_SLIP = np.array([0, 0.8, 0.8], np.float32)  # Pixels.
+_COLOUR_SLIP = np.array([0, 1, 1], np.float32)  # Pixels.
 _MOST_EXCESS = 2.1  # The worst cell's error, in units of the error that is expected there.
 _MOST_EXCESS_IN_PRINT = 1.5  # A 3 differs from an 8 by a few pixels.
-_MOST_VIDEO_EXCESS = 6
+_MOST_VIDEO_EXCESS, _MOST_VIDEO_EXCESS_IN_PRINT = 4.2, 3  # A still screen is encoded cleanly.
+_ONE_FRAME_NOISE = 1.7  # How much rougher an encoder leaves one frame than the mean of many.
 _MOST_GENERATIONS = 1.6  # A picture that was compressed twice has this much more error all over.
 _MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
 _COLOUR_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
@@ -107,8 +108,9 @@ class Reduction:
     def _reducing_errors(self) -> tuple[float, float]:
         """The error that no filter removes, and what the copy's compression would account for."""
         reference, copy = self._reference[self._tile], self._copy.pixels[self._tile]
-        error = _distance(_filtered(reference, _fit_filter(reference, copy)), copy)
-        return error, _noise(self._copy, reference) if self._copy.is_jpeg else 0
+        moved = _off_the_grid(reference)
+        marks = _unfiltered_error(moved, self._copy.compress(moved)) if self._copy.is_jpeg else 0
+        return _unfiltered_error(reference, copy), marks
 
     @cached_property
     def _enlarging_errors(self) -> tuple[float, float, float]:
@@ -209,13 +211,14 @@ def _registered(source: Pixels, resized: Pixels, copy: Pixels) -> Pixels:
     return np.asarray(padded.resize((width, height), Image.Resampling.LANCZOS, tuple(box)))
 
 
-def frames_agree(source: Pixels, copy: Pixels, is_print: bool) -> bool:
-    """As `Reduction.agrees`, for two frames of one size."""
+def frames_agree(source: Pixels, copy: Pixels, is_print: bool, are_means: bool = False) -> bool:
+    """As `Reduction.agrees`, for two frames of one size, or the means of two runs of frames."""
     ideal, actual = map(_light_and_colour, (source, copy))
     wanted, found = (_cells(each, 16).reshape(-1, 3) for each in (ideal, actual))
-    most = _MOST_VIDEO_EXCESS / (2 if is_print else 1)  # A still screen is encoded cleanly.
+    noise = 1 if are_means else _ONE_FRAME_NOISE
+    most = _MOST_VIDEO_EXCESS_IN_PRINT if is_print else _MOST_VIDEO_EXCESS * noise
     is_even = _is_even(_excess(ideal, ideal, actual, _VIDEO_SCALES), most)
-    return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT)
+    return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT * noise)
 
 
 def _is_repeated_but_for_a_spot(misses: Floats) -> bool:
@@ -297,8 +300,17 @@ def _busiest_tile(pixels: Pixels, side: int = _TILE) -> tuple[slice, slice]:
 
 def _noise(page: Page, pixels: Pixels) -> float:
     """The error that compressing like `page` makes in these pixels, on a grid new to them."""
-    moved = pixels[3:, 5:] if min(pixels.shape[:2]) > 8 else pixels
+    moved = _off_the_grid(pixels)
     return _distance(page.compress(moved), moved)
+
+
+def _off_the_grid(pixels: Pixels) -> Pixels:
+    return pixels[3:, 5:] if min(pixels.shape[:2]) > 8 else pixels
+
+
+def _unfiltered_error(pixels: Pixels, target: Pixels) -> float:
+    """The distance that is left after the best filter."""
+    return _distance(_filtered(pixels, _fit_filter(pixels, target)), target)
 
 
 def _fine_detail(pixels: Pixels) -> float:

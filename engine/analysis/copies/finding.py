@@ -102,7 +102,9 @@ class CopyFinder:
             if digest:
                 self._groups.join(item.row, first_with.setdefault(digest, item.row))
                 first_with.setdefault(item.fingerprint, item.row)
-            elif file and not file.status and item.fingerprint:
+            elif file is None:  # Or it might stand in for its twins, and match nothing.
+                del self._items[item.row]
+            elif not file.status and item.fingerprint:
                 unread.append(item)
         for item in unread:
             self._groups.join(item.row, first_with.setdefault(item.fingerprint, item.row))

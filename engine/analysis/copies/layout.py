@@ -65,8 +65,10 @@ def is_print(thumbnail: Pixels) -> bool:
     reach, neighbours = np.ones((7, 7), np.uint8), np.ones((5, 5), np.uint8)
     for wiping in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN):  # Dark ink on light, then light on dark.
         ground = cv2.morphologyEx(grey, wiping, reach)
-        is_plain = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, neighbours) <= _PLAIN_LEVELS
+        unevenness = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, neighbours)
+        is_plain = unevenness <= _PLAIN_LEVELS
+        is_paper = (unevenness <= 2).mean() > 0.5  # A wall or a floor is never so even.
         ink = cv2.absdiff(ground, grey) > 20
-        if is_plain.mean() > 0.55 and (ink & is_plain).sum() > max(0.4 * ink.sum(), 10):
+        if is_paper and (ink & is_plain).sum() > max(0.4 * ink.sum(), 10):
             return True
     return False

@@ -25,6 +25,7 @@ from .overlay import match_thumbnails
 from .relation import PACKED_AGAIN, RESIZED, Relation
 
 _SAMPLES = 5
+_RUN_FRAMES = 10
 _TIME_SLACK_S = 0.11  # A change of frame rate shows each picture a little early or late.
 
 _SOUND_RATE, _SOUND_STEP, _SOUND_BANDS = 8000, 800, 8
@@ -88,6 +89,7 @@ def _first_disagreement(source: Clip, copy: Clip) -> float | None:
     """The time of the first frame of `copy` that no frame of `source` accounts for."""
     upcoming = _frames(source)
     nearby: deque[av.VideoFrame] = deque()
+    totals, count = np.zeros((), np.float32), 0
     for frame in _frames(copy):
         seconds = copy.seconds(frame)
         while not nearby or source.seconds(nearby[-1]) <= seconds + _TIME_SLACK_S:
@@ -102,8 +104,16 @@ def _first_disagreement(source: Clip, copy: Clip) -> float | None:
             _at_size(source.pixels(original, Request(min(pixels.shape[:2]))), pixels)
             for original in sorted(nearby, key=lambda f: abs(source.seconds(f) - seconds))
         )
-        if not any(frames_agree(original, pixels, is_screen) for original in originals):
+        agreeing = next((one for one in originals if frames_agree(one, pixels, is_screen)), None)
+        if agreeing is None:
             return seconds
+        # A faint mark hides in one frame's noise. But it stays, while the noise comes and goes.
+        totals, count = totals + np.array([agreeing, pixels], np.float32), count + 1
+        if count == _RUN_FRAMES:
+            means = np.rint(totals / count).astype(np.uint8)
+            if not frames_agree(means[0], means[1], is_screen, are_means=True):
+                return seconds
+            totals, count = np.zeros((), np.float32), 0
     return None
 
 

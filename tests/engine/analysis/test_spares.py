@@ -150,6 +150,15 @@ def test_the_survivor_of_a_lost_original_is_not_spare(library, pair, accident):
     assert library.duplicates() == []
 
 
+@pytest.mark.parametrize("deleted", ["original.jpg", "twin.jpg"])
+def test_a_deleted_twin_hides_no_group(library, photos, pair, deleted):
+    shutil.copy(pair[0], photos / "twin.jpg")
+    library.index(photos)
+    os.remove(photos / deleted)
+    (survivor,) = {"original.jpg", "twin.jpg"} - {deleted}
+    assert outline(library.duplicates()) == [[survivor, "-small.jpg"]]
+
+
 def test_nothing_is_spare_beside_an_offline_file(library, photos, tmp_path):
     drive = tmp_path / "drive"
     drive.mkdir()
@@ -186,8 +195,8 @@ def interrupt(_):
 
 
 def test_copies_are_found_beside_many_alike_pages_and_the_limit_is_told(cli, photos, tmp_path):
-    for seed in range(24):
-        halved(invoice("183.68", seed)).save(photos / f"page {seed}.png")
+    for number in range(12):
+        halved(invoice(f"{number}00")).save(photos / f"page {number}.png")
     photo().save(photos / "original.jpg", quality=92)
     halved(Image.open(photos / "original.jpg")).save(photos / "small.jpg")
     cli("index", photos, "--library", tmp_path / "library")

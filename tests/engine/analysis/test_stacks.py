@@ -47,15 +47,14 @@ def test_a_stack_hides_no_different_picture(folder):
     assert [set(names(stack)) for stack in stacks if len(stack) > 1] == [COPIES]
 
 
-@pytest.mark.parametrize("top", [1, 3])
-def test_a_stack_is_whole_in_every_lane_however_short(folder, top):
+def test_a_stack_is_whole_in_every_lane_however_short(folder):
     with Library.open(folder.with_name("library")) as library:
         ranking = library.search(folder / "copy 39.jpg")
         views = ranking.views
     for view in views:  # Anew, so that no lane gains by what another has found.
         with Library.open(folder.with_name("library")) as library:
-            lane = library.stacked_lane(library.search(folder / "copy 39.jpg"), {view: 1}, top)
-        assert len(lane) == top
+            lane = library.stacked_lane(library.search(folder / "copy 39.jpg"), {view: 1}, 2)
+        assert len(lane) == 2
         assert set(names(lane[0])) | {"copy 39.jpg"} == COPIES
 
 

@@ -3,9 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import ImageDraw
 
 from support.clips import repacked, write_clip
 from support.copies import halved, outline, photo
+from whyalike.engine.analysis.copies.videos import compare_videos
 from whyalike.engine.indexing.fingerprint import fingerprint
 
 
@@ -21,6 +23,17 @@ def test_repacked_and_smaller_videos_are_found(find, photos):
     write_clip(photos / "other.mp4", pan(seed=1))
     write_clip(photos / "other end.mp4", [*pan()][:9] + [*pan(seed=2)][:3])
     assert outline(find()) == [["original.mp4", "-smaller.mp4", "remuxed.mov"]]
+
+
+def test_a_faint_mark_keeps_a_smaller_video(tmp_path):
+    def marked(image):
+        image = halved(image)
+        ImageDraw.Draw(image, "RGBA").text((20, 20), "(c) me", (255, 255, 255, 90), font_size=10)
+        return image
+
+    original = write_clip(tmp_path / "original.mp4", pan())
+    copy = write_clip(tmp_path / "marked.mp4", pan(shrink=marked))
+    assert not compare_videos(str(original), str(copy)).adds_nothing
 
 
 def test_sound_and_subtitles_keep_a_smaller_video(find, photos, tmp_path):
