@@ -1,6 +1,6 @@
 """Saving a picture file at a scale and a quality, as each of several programs does it.
 
-Each takes (source, target, scale, quality), and resamples, compresses and keeps tags in its own way.
+Each takes (source, target, scale, quality), and resamples and compresses in its own way.
 """
 
 import av

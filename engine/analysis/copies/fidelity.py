@@ -6,9 +6,11 @@ copy was, and so learn how much error those steps make at each place. Any more i
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ...media.framing import Size
@@ -34,6 +36,7 @@ _MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
 _COLOUR_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
 _LEAST_DETAIL = 1.3  # What a source holds beyond its copy, in units of the source's own noise.
 _LEAST_DETAIL_RESIZED = 1.5
+_MOST_STEPS_APART = 0.42
 _ROUNDING = 0.4  # The noise of whole levels, which even a lossless file has.
 
 
@@ -79,7 +82,7 @@ class Reduction:
         # A picture that was made from the copy carries the copy's own compression marks, even
         # when it was sharpened. Then the two differ by less than that compression would cause.
         error, marks = self._reducing_errors
-        if error < 0.7 * marks:
+        if error < 0.7 * marks or self._source_has_added_grain():
             return False
         unexplained, noise, slack = self._enlarging_errors
         least = _LEAST_DETAIL_RESIZED if self._is_resized else _LEAST_DETAIL
@@ -103,6 +106,23 @@ class Reduction:
         """How far the re-enactment ends from the copy. The same program repeats itself exactly."""
         repeated = self._copy.compress(self._reference[self._tile])
         return _distance(repeated, self._copy.pixels[self._tile])
+
+    def _source_has_added_grain(self) -> bool:
+        """Grain passes for detail. But a copy keeps its source's coarser grain, and lacks this.
+
+        JPEG rounds each of a block's waves to a step, so a true source lies a quarter step away
+        on average. The waves with the finest steps show anything more.
+        """
+        reference, copy = self._reference[self._tile], self._copy.pixels[self._tile]
+        if not self._copy.is_jpeg or min(copy.shape[:2]) < 32 or self.repeat_error() < 0.05:
+            return False
+        ours, theirs = map(_waves, (_filtered(reference, _fit_filter(reference, copy)), copy))
+        steps = np.broadcast_to(self._copy.jpeg_options["qtables"][0], theirs.shape)
+        is_clipped = _blocks(((copy == 0) | (copy == 255)).any(axis=2)).any(axis=(1, 2))
+        is_kept = (np.abs(theirs) > 0.7 * steps) & ~is_clipped[:, None]
+        is_kept &= steps <= np.quantile(steps[is_kept], 0.25) if is_kept.any() else False
+        misses = np.abs(ours - theirs)[is_kept] / np.hypot(steps[is_kept], 1.2)
+        return len(misses) > 30 and bool(misses.clip(max=1.5).mean() > _MOST_STEPS_APART)
 
     @cached_property
     def _reducing_errors(self) -> tuple[float, float]:
@@ -302,6 +322,21 @@ def _noise(page: Page, pixels: Pixels) -> float:
     """The error that compressing like `page` makes in these pixels, on a grid new to them."""
     moved = _off_the_grid(pixels)
     return _distance(page.compress(moved), moved)
+
+
+def _waves(pixels: Pixels) -> Floats:
+    """(blocks, 64): JPEG's cosine transform of the light in each whole block."""
+    cosines = np.asarray(cv2.dct(np.eye(8, dtype=np.float32), flags=cv2.DCT_ROWS))
+    return np.asarray(cosines.T @ (_blocks(_grey(pixels)) - 128) @ cosines, np.float32).reshape(
+        -1, 64
+    )
+
+
+def _blocks(plane: NDArray[Any]) -> NDArray[Any]:
+    """(blocks, 8, 8)"""
+    rows, columns = (length // 8 for length in plane.shape)
+    whole = plane[: 8 * rows, : 8 * columns]
+    return whole.reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(-1, 8, 8)
 
 
 def _off_the_grid(pixels: Pixels) -> Pixels:

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
@@ -67,6 +68,15 @@ def test_the_pixels_alone_tell_an_edit_from_its_source(edit, original, other):
     edit(Image.open(original), random.Random(2)).save(other, quality=95)
     relation = compare(original, other)
     assert relation.first_is_source and not relation.adds_nothing
+
+
+@pytest.mark.parametrize("scale", [1, 1.5])
+def test_added_grain_does_not_pass_for_detail(scale, original, other):
+    image = Image.open(original)
+    pixels = np.asarray(image.resize((round(image.width * scale), round(image.height * scale))))
+    grain = np.random.default_rng(0).normal(0, 4 * scale, pixels.shape[:2])[..., None]
+    Image.fromarray((pixels + grain).clip(0, 255).astype("u1")).save(other, quality=95)
+    assert not compare(original, other).adds_nothing
 
 
 def test_a_screenshot_is_found_where_the_sky_merges_with_the_screen(original, other):

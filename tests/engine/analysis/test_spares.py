@@ -196,7 +196,7 @@ def interrupt(_):
 
 def test_copies_are_found_beside_many_alike_pages_and_the_limit_is_told(cli, photos, tmp_path):
     for number in range(12):
-        halved(invoice(f"{number}00")).save(photos / f"page {number}.png")
+        invoice(f"{number}00").save(photos / f"page {number}.png")
     photo().save(photos / "original.jpg", quality=92)
     halved(Image.open(photos / "original.jpg")).save(photos / "small.jpg")
     cli("index", photos, "--library", tmp_path / "library")
