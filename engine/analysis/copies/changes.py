@@ -120,7 +120,8 @@ def _marks(first: Pixels, second: Pixels) -> _Marks | None:
     nearby = np.ones((3, 3), np.uint8)
     edges = [cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, nearby) for grey in (one, other)]
     changed = np.abs(one - other) > _LEAST_CHANGE + 0.25 * np.minimum(*edges)
-    spot = _faint_spot(one - other, cv2.dilate(np.minimum(*edges), nearby))
+    contrast = np.asarray(cv2.dilate(np.minimum(*edges), nearby), np.float32)
+    spot = _faint_spot(one - other, contrast)
     is_faint = changed.sum() < _LEAST_MARK
     if is_faint and not spot.any():
         return None

@@ -118,7 +118,7 @@ class Reduction:
             return False
         ours, theirs = map(_waves, (_filtered(reference, _fit_filter(reference, copy)), copy))
         steps = np.broadcast_to(self._copy.jpeg_options["qtables"][0], theirs.shape)
-        is_clipped = _blocks(((copy == 0) | (copy == 255)).any(axis=2)).any(axis=(1, 2))
+        is_clipped = _blocks(np.isin(copy, (0, 255)).sum(axis=2)).sum(axis=(1, 2)) > 0
         is_kept = (np.abs(theirs) > 0.7 * steps) & ~is_clipped[:, None]
         is_kept &= steps <= np.quantile(steps[is_kept], 0.25) if is_kept.any() else False
         misses = np.abs(ours - theirs)[is_kept] / np.hypot(steps[is_kept], 1.2)
