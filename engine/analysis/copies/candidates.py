@@ -23,7 +23,7 @@ from .overlay import look_the_same, match_thumbnails
 _FARTHEST_CODES = 0.34  # Unrelated pictures differ in about half of their bits.
 _FARTHEST_HASHES = 0.27
 _SIDE = 16
-_LEAST_LIKENESS = 0.8
+_LEAST_LIKENESS = 0.86  # Copies reach 0.88. Each 0.01 lower adds a tenth more pairs to compare.
 _SPANS = ((0, 1), (0, 0.88), (0.12, 1), (0.07, 0.93), (0, 0.74), (0.26, 1), (0.14, 0.86))
 _PAIRS_AT_ONCE = 1024
 
