@@ -6,9 +6,11 @@ copy was, and so learn how much error those steps make at each place. Any more i
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ...media.framing import Size
@@ -17,21 +19,24 @@ from ...runtime.arrays import Floats, Pixels
 
 _STRIP_ROWS = 512  # Bounds the memory. A multiple of JPEG's blocks, like the tile's side.
 _TILE = 384
-_CELL = (
-    4  # Errors are averaged over squares of this side, about the size of a small digit's stroke.
-)
+_CELL = 4  # Errors are averaged over squares of this side, about a small digit's stroke.
 
 # For each scale at which errors are compared: the blur in pixels, the error in levels that is
 # always allowed, and the share of the local contrast that another resampling filter may add.
 _SCALES = ((0.8, 1.0, 0.12), (3.0, 0.8, 0.02))
 _VIDEO_SCALES = ((1.0, 2.5, 0.35), (3.0, 1.8, 0.12))  # Its encoder cannot be re-enacted.
+# Encoders keep colour at half the resolution, and each places those samples in its own way.
+_COLOUR_SLIP = np.array([0, 1, 1], np.float32)  # Pixels.
 _MOST_EXCESS = 2.1  # The worst cell's error, in units of the error that is expected there.
 _MOST_EXCESS_IN_PRINT = 1.5  # A 3 differs from an 8 by a few pixels.
-_MOST_VIDEO_EXCESS = 6
+_MOST_VIDEO_EXCESS, _MOST_VIDEO_EXCESS_IN_PRINT = 4.2, 3  # A still screen is encoded cleanly.
+_ONE_FRAME_NOISE = 1.7  # How much rougher an encoder leaves one frame than the mean of many.
 _MOST_GENERATIONS = 1.6  # A picture that was compressed twice has this much more error all over.
 _MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
+_COLOUR_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
 _LEAST_DETAIL = 1.3  # What a source holds beyond its copy, in units of the source's own noise.
 _LEAST_DETAIL_RESIZED = 1.5
+_MOST_STEPS_APART = 0.42
 _ROUNDING = 0.4  # The noise of whole levels, which even a lossless file has.
 
 
@@ -45,6 +50,7 @@ class Reduction:
     """`copy`, beside `source` brought to its size."""
 
     def __init__(self, source: Page, copy: Page) -> None:
+        source, copy = source.stored_like(copy), copy.stored_like(copy)
         self._source, self._copy = source, copy
         self._tile = _busiest_tile(copy.pixels)
         self._is_resized = source.size != copy.size
@@ -52,7 +58,7 @@ class Reduction:
 
     def agrees(self, is_print: bool) -> bool:
         """Whether they differ nowhere, in light or colour, by more than compression explains."""
-        excesses, shifts = [], []
+        excesses, shifts, misses = [], [], []
         scales = [(blur, floor, slack * self._is_resized) for blur, floor, slack in _SCALES]
         for top in range(0, len(self._reference), _STRIP_ROWS):
             rows = slice(top, top + _STRIP_ROWS)
@@ -60,7 +66,11 @@ class Reduction:
             planes = reference, self._copy.compress(reference), self._copy.pixels[rows]
             ideal, expected, actual = map(_light_and_colour, planes)
             excesses.append(_excess(ideal, expected, actual, scales))
+            is_busy = _cells(np.abs(expected - ideal), 8)[..., 0] > 0.5
+            misses.append(_cells(np.abs(expected - actual), 8)[..., 0][is_busy])
             shifts.append([_cells(each, 8).reshape(-1, 3) for each in (expected, actual)])
+        if _is_repeated_but_for_a_spot(np.concatenate(misses)):
+            return False
         wanted, found = (np.concatenate(each) for each in zip(*shifts, strict=True))
         is_even = _is_even(
             np.concatenate(excesses), _MOST_EXCESS_IN_PRINT if is_print else _MOST_EXCESS
@@ -72,7 +82,7 @@ class Reduction:
         # A picture that was made from the copy carries the copy's own compression marks, even
         # when it was sharpened. Then the two differ by less than that compression would cause.
         error, marks = self._reducing_errors
-        if error < 0.7 * marks:
+        if error < 0.7 * marks or self._source_has_added_grain():
             return False
         unexplained, noise, slack = self._enlarging_errors
         least = _LEAST_DETAIL_RESIZED if self._is_resized else _LEAST_DETAIL
@@ -97,12 +107,30 @@ class Reduction:
         repeated = self._copy.compress(self._reference[self._tile])
         return _distance(repeated, self._copy.pixels[self._tile])
 
+    def _source_has_added_grain(self) -> bool:
+        """Grain passes for detail. But a copy keeps its source's coarser grain, and lacks this.
+
+        JPEG rounds each of a block's waves to a step, so a true source lies a quarter step away
+        on average. The waves with the finest steps show anything more.
+        """
+        reference, copy = self._reference[self._tile], self._copy.pixels[self._tile]
+        if not self._copy.is_jpeg or min(copy.shape[:2]) < 32 or self.repeat_error() < 0.05:
+            return False
+        ours, theirs = map(_waves, (_filtered(reference, _fit_filter(reference, copy)), copy))
+        steps = np.broadcast_to(self._copy.jpeg_options["qtables"][0], theirs.shape)
+        is_clipped = _blocks(np.isin(copy, (0, 255)).sum(axis=2)).sum(axis=(1, 2)) > 0
+        is_kept = (np.abs(theirs) > 0.7 * steps) & ~is_clipped[:, None]
+        is_kept &= steps <= np.quantile(steps[is_kept], 0.25) if is_kept.any() else False
+        misses = np.abs(ours - theirs)[is_kept] / np.hypot(steps[is_kept], 1.2)
+        return len(misses) > 30 and bool(misses.clip(max=1.5).mean() > _MOST_STEPS_APART)
+
     @cached_property
     def _reducing_errors(self) -> tuple[float, float]:
         """The error that no filter removes, and what the copy's compression would account for."""
         reference, copy = self._reference[self._tile], self._copy.pixels[self._tile]
-        error = _distance(_filtered(reference, _fit_filter(reference, copy)), copy)
-        return error, _noise(self._copy, reference) if self._copy.is_jpeg else 0
+        moved = _off_the_grid(reference)
+        marks = _unfiltered_error(moved, self._copy.compress(moved)) if self._copy.is_jpeg else 0
+        return _unfiltered_error(reference, copy), marks
 
     @cached_property
     def _enlarging_errors(self) -> tuple[float, float, float]:
@@ -111,15 +139,16 @@ class Reduction:
         Gives the error that is left, and what compressing and resampling would account for.
         """
         scale = np.divide(self._source.size, self._copy.size)
-        rows, columns = self._tile
+        tile = rows, columns = _busiest_tile(
+            self._copy.pixels, int(np.clip(2 * _TILE / scale[0], 32, _TILE))
+        )
         corners = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) * scale
         (left, top), (right, bottom) = corners.astype(int).tolist()
-        right, bottom = min(right, left + 2 * _TILE), min(bottom, top + 2 * _TILE)
         source = self._source.pixels[top:bottom, left:right]
         enlarged, slack = self._copy.pixels[top:bottom, left:right], 0.0
         if self._is_resized:
-            copy = self._copy.pixels[self._tile]
-            sharpened = _filtered(copy, _fit_filter(copy, self._reference[self._tile]))
+            copy = self._copy.pixels[tile]
+            sharpened = _filtered(copy, _fit_filter(copy, self._reference[tile]))
             box = np.reshape([left, top, right, bottom], (2, 2)) / scale - corners[0] / scale
             box = box.clip(0, copy.shape[1::-1])
             tries = (
@@ -142,6 +171,7 @@ class Reduction:
                 best, least = resized, error
             if error < 0.3 * _distance(resized[self._tile], copy) + 0.01:
                 return resized  # It was made in just this way.
+        best = _registered(self._source.pixels, best, self._copy.pixels)
         kernel = _fit_filter(best[self._tile], copy)
         # The filter stands for another program's resampling. It may not hide a blur or a shift.
         change = np.abs(np.fft.fft2(np.fft.ifftshift(np.pad(kernel, (2, 1)))) - 1)
@@ -177,13 +207,47 @@ def _resizers() -> Iterator[Callable[[Pixels, Size], Pixels]]:
     yield in_linear_light
 
 
-def frames_agree(source: Pixels, copy: Pixels, is_print: bool) -> bool:
-    """As `Reduction.agrees`, for two frames of one size."""
+def _registered(source: Pixels, resized: Pixels, copy: Pixels) -> Pixels:
+    """`source` resized once more, where the copy's edges lie a fraction of a pixel off.
+
+    A program that scales both sides by one factor rounds away a part of the last row or column.
+    """
+    height, width = copy.shape[:2]
+    if min(height, width) < 16:
+        return resized
+    ours, theirs = (cv2.GaussianBlur(_grey(pixels), (0, 0), 1) for pixels in (resized, copy))
+    step = 1 + max(height, width) // 300
+    down, across = (slope[::step, ::step] for slope in np.gradient(ours))
+    y, x = np.mgrid[0:height:step, 0:width:step] / np.reshape([height, width], (2, 1, 1))
+    slopes = np.reshape([across * (1 - x), down * (1 - y), across * x, down * y], (4, -1))
+    wanted = (theirs - ours)[::step, ::step].ravel()
+    moves = np.linalg.solve(slopes @ slopes.T + np.eye(4), slopes @ wanted)  # Of the box's sides.
+    if not 0.04 < np.abs(moves).max() < 1.2:
+        return resized
+    scale = np.tile(np.divide(source.shape[1::-1], (width, height)), 2)
+    rim = int(2 * scale.max()) + 1
+    padded = Image.fromarray(cv2.copyMakeBorder(source, rim, rim, rim, rim, cv2.BORDER_REPLICATE))
+    box = rim + (moves + np.array([0, 0, width, height])) * scale
+    return np.asarray(padded.resize((width, height), Image.Resampling.LANCZOS, tuple(box)))
+
+
+def frames_agree(source: Pixels, copy: Pixels, is_print: bool, are_means: bool = False) -> bool:
+    """As `Reduction.agrees`, for two frames of one size, or the means of two runs of frames."""
     ideal, actual = map(_light_and_colour, (source, copy))
     wanted, found = (_cells(each, 16).reshape(-1, 3) for each in (ideal, actual))
-    most = _MOST_VIDEO_EXCESS / (2 if is_print else 1)  # A still screen is encoded cleanly.
+    noise = 1 if are_means else _ONE_FRAME_NOISE
+    most = _MOST_VIDEO_EXCESS_IN_PRINT if is_print else _MOST_VIDEO_EXCESS * noise
     is_even = _is_even(_excess(ideal, ideal, actual, _VIDEO_SCALES), most)
-    return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT)
+    return is_even and _tones_agree(wanted, found, _MOST_VIDEO_TONE_SHIFT * noise)
+
+
+def _is_repeated_but_for_a_spot(misses: Floats) -> bool:
+    """`misses` says how far each busy block of the re-enactment is from the copy's, in levels.
+
+    Where nearly all blocks come out exactly, one that does not has changed, however slightly.
+    """
+    missed = np.count_nonzero(misses > 0.3)
+    return bool(0 < missed <= min(12, 0.02 * len(misses)) and misses.max() > 1.5)
 
 
 def _is_even(excess: Floats, most: float) -> bool:
@@ -200,6 +264,7 @@ def _excess(
     """
     around = np.ones((5, 5), np.uint8)  # Another encoder puts its errors in the next block too.
     contrast = cv2.dilate(_cells((ideal - cv2.GaussianBlur(ideal, (0, 0), 1)) ** 2), around[:3, :3])
+    slopes = cv2.morphologyEx(_cells(ideal), cv2.MORPH_GRADIENT, around[:3, :3]) / (2 * _CELL)
     excesses = []
     for blur, floor, slack in scales:
         found, usual = (
@@ -207,16 +272,17 @@ def _excess(
             for each in (actual, expected)
         )
         allowed = cv2.dilate(usual, around) + floor**2 + slack**2 * contrast
+        allowed += _COLOUR_SLIP**2 * (slopes**2 + contrast / blur**2)
         excesses.append((found / allowed).max(axis=2))
     return np.asarray(np.sqrt(np.maximum(*excesses)))
 
 
 def _tones_agree(expected: Floats, actual: Floats, most_shift: float) -> bool:
     """Over (cells, 3). A slight change of brightness, contrast or saturation shows in the mean."""
-    for wanted, found in zip(expected.T, actual.T, strict=True):
+    for wanted, found, rounding in zip(expected.T, actual.T, _COLOUR_ROUNDING, strict=True):
         order = np.argsort(wanted)
         for part in np.array_split((found - wanted)[order], min(6, len(order))):
-            if abs(part.mean()) > most_shift + 3 * part.std() / np.sqrt(len(part)):
+            if abs(part.mean()) > most_shift + rounding + 3 * part.std() / np.sqrt(len(part)):
                 return False
     return True
 
@@ -239,13 +305,13 @@ def _filtered(pixels: Pixels, kernel: Floats) -> Pixels:
     return np.asarray(cv2.filter2D(pixels, -1, kernel, borderType=cv2.BORDER_REPLICATE))
 
 
-def _busiest_tile(pixels: Pixels) -> tuple[slice, slice]:
+def _busiest_tile(pixels: Pixels, side: int = _TILE) -> tuple[slice, slice]:
     """The rows and columns of the tile with the most detail, where re-enacting tells the most."""
     height, width = pixels.shape[:2]
     tiles = [
-        (slice(top, min(top + _TILE, height)), slice(left, min(left + _TILE, width)))
-        for top in range(0, height, _TILE)
-        for left in range(0, width, _TILE)
+        (slice(top, min(top + side, height)), slice(left, min(left + side, width)))
+        for top in range(0, height, side)
+        for left in range(0, width, side)
     ]
     return max(
         tiles, key=lambda tile: np.abs(np.diff(pixels[tile][::8, :, 1].astype(np.int16))).sum()
@@ -254,8 +320,32 @@ def _busiest_tile(pixels: Pixels) -> tuple[slice, slice]:
 
 def _noise(page: Page, pixels: Pixels) -> float:
     """The error that compressing like `page` makes in these pixels, on a grid new to them."""
-    moved = pixels[3:, 5:] if min(pixels.shape[:2]) > 8 else pixels
+    moved = _off_the_grid(pixels)
     return _distance(page.compress(moved), moved)
+
+
+def _waves(pixels: Pixels) -> Floats:
+    """(blocks, 64): JPEG's cosine transform of the light in each whole block."""
+    cosines = np.asarray(cv2.dct(np.eye(8, dtype=np.float32), flags=cv2.DCT_ROWS))
+    return np.asarray(cosines.T @ (_blocks(_grey(pixels)) - 128) @ cosines, np.float32).reshape(
+        -1, 64
+    )
+
+
+def _blocks(plane: NDArray[Any]) -> NDArray[Any]:
+    """(blocks, 8, 8)"""
+    rows, columns = (length // 8 for length in plane.shape)
+    whole = plane[: 8 * rows, : 8 * columns]
+    return whole.reshape(rows, 8, columns, 8).swapaxes(1, 2).reshape(-1, 8, 8)
+
+
+def _off_the_grid(pixels: Pixels) -> Pixels:
+    return pixels[3:, 5:] if min(pixels.shape[:2]) > 8 else pixels
+
+
+def _unfiltered_error(pixels: Pixels, target: Pixels) -> float:
+    """The distance that is left after the best filter."""
+    return _distance(_filtered(pixels, _fit_filter(pixels, target)), target)
 
 
 def _fine_detail(pixels: Pixels) -> float:
