@@ -158,7 +158,7 @@ class Stacks:
 
     def _burst_mates(self, items: Sequence[Item]) -> Iterator[tuple[int, int]]:
         for item in items:
-            if item.taken is not None and _is_plain(item) and item.file not in self._bursts:
+            if item.shot_at is not None and _is_plain(item) and item.file not in self._bursts:
                 self._split_into_bursts(
                     self._items(self._catalogue.shots_around(item, _BURST_GAP_S))
                 )

@@ -33,10 +33,12 @@ _MOST_VIDEO_EXCESS, _MOST_VIDEO_EXCESS_IN_PRINT = 4.2, 3  # A still screen is en
 _ONE_FRAME_NOISE = 1.7  # How much rougher an encoder leaves one frame than the mean of many.
 _MOST_GENERATIONS = 1.6  # A picture that was compressed twice has this much more error all over.
 _MOST_TONE_SHIFT, _MOST_VIDEO_TONE_SHIFT = 1.0, 3.0  # Levels.
-_COLOUR_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
+_COLOUR_LEAST_GRAIN = 1.0  # Levels.
+_ROUNDING = (0, 0.5, 0.5)  # Levels. Some encoders round colour down.
 _LEAST_DETAIL = 1.3  # What a source holds beyond its copy, in units of the source's own noise.
 _LEAST_DETAIL_RESIZED = 1.5
 _MOST_STEPS_APART = 0.42
+_LEAST_GRAIN = 1.0  # Levels.
 _ROUNDING = 0.4  # The noise of whole levels, which even a lossless file has.
 
 
@@ -94,6 +96,23 @@ class Reduction:
         is_clean &= unexplained > max(0.7 * error, 1.3 * np.hypot(noise, slack))
         return self._is_resized and (self.repeat_error() < max(0.4 * error, 0.05) or is_clean)
 
+    def is_beyond_doubt(self) -> bool:
+        """Whether no enlarging, even with added grain, could have made the source.
+
+        Either re-enacting gives the very copy, or the source is free of grain, or its extra detail
+        is ample and gathers in some places. Grain lies evenly.
+        """
+        if self.repeat_error() < max(0.4 * self._reducing_errors[0], 0.05):
+            return True
+        unexplained, noise, slack = self._enlarging_errors
+        source, enlarged, _ = self._enlargement
+        extra = _grey(source) - _grey(enlarged)
+        calm, busy = np.quantile(_cells(extra**2, 12), [0.2, 0.9])
+        finest = np.median(_cells(np.square(extra - cv2.GaussianBlur(extra, (0, 0), 1)), 12))
+        is_much_larger = self._source.size[0] > 1.15 * self._copy.size[0]
+        is_ample = unexplained > 2 * np.linalg.norm([noise, slack, _ROUNDING])
+        return bool((is_much_larger and finest < _LEAST_GRAIN**2) or (is_ample and busy > 6 * calm))
+
     def source_is_enlarged(self) -> bool:
         """Whether the evidence is for the opposite story, and not merely lacking."""
         error, marks = self._reducing_errors
@@ -134,9 +153,15 @@ class Reduction:
 
     @cached_property
     def _enlarging_errors(self) -> tuple[float, float, float]:
+        """What the opposite story leaves, and what compressing and resampling would account for."""
+        source, enlarged, slack = self._enlargement
+        return _distance(source, enlarged), _noise(self._source, enlarged), slack
+
+    @cached_property
+    def _enlargement(self) -> tuple[Pixels, Pixels, float]:
         """Re-enacts the opposite story, in which the source was made from the copy.
 
-        Gives the error that is left, and what compressing and resampling would account for.
+        Gives a part of the source, the same part as made from the copy, and resampling's error.
         """
         scale = np.divide(self._source.size, self._copy.size)
         tile = rows, columns = _busiest_tile(
@@ -159,7 +184,7 @@ class Reduction:
             enlarged = min(tries, key=partial(_distance, source))
             enlarged = _filtered(enlarged, _fit_filter(enlarged, source))
             slack = 0.18 * _fine_detail(copy)
-        return _distance(source, enlarged), _noise(self._source, enlarged), slack
+        return source, enlarged, slack
 
     def _best_resizing(self) -> Pixels:
         copy = self._copy.pixels[self._tile]

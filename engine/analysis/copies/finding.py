@@ -62,7 +62,9 @@ class CopyFinder:
         items = self._searcher.items(self._catalogue.newest_first().tolist())
         self._items = {item.row: item for item in sorted(items, key=lambda item: item.row)}
         self._join_identical()
-        self._dates = {self._groups.leader(i.row): i.taken for i in items if i.taken is not None}
+        self._dates = {
+            self._groups.leader(i.row): i.shot_at for i in items if i.shot_at is not None
+        }
         leaders = [item for row, item in self._items.items() if self._groups.leader(row) == row]
         self._join_related(
             self._video_pairs([item for item in leaders if item.duration is not None])
@@ -146,7 +148,7 @@ class CopyFinder:
             return
         codes = signatures(self._views, self._snapshot, rows)
         places = likely_pairs(codes, outlines, self._progress)
-        dates = np.array([self._items[row].taken for row in rows.tolist()], float)
+        dates = np.array([self._items[row].shot_at for row in rows.tolist()], float)
         pairs = rows[places[~different_times(*dates[places.T])]]
         self._join_related(self._resembling([(a, b) for a, b in pairs.tolist()]))
 

@@ -61,10 +61,22 @@ class Judge:
         if any(part.lower().endswith(_MANAGED_FOLDERS) for part in file.path.split(os.sep)):
             return "it belongs to a Photos library"
         evidence, worker = self._evidence, self._worker
+        if self._may_be_the_source(file, kept, relation):
+            return "it is the older file, and may be the original"
         lost = evidence.beside(file) - evidence.beside(kept)
         if relation != IDENTICAL:
             lost |= evidence.inside(worker, file) - evidence.inside(worker, kept)
         return f"it alone has {' and '.join(sorted({h.what for h in lost})[:2])}" if lost else None
+
+    def _may_be_the_source(self, file: File, other: File, relation: Relation) -> bool:
+        """Where the pixels leave a doubt, a camera's tags or the files' ages must settle it."""
+        assert file.status and other.status
+        if not relation.is_doubtful or file.status.st_mtime_ns >= other.status.st_mtime_ns:
+            return False
+        extra = self._evidence.inside(self._worker, other) - self._evidence.inside(
+            self._worker, file
+        )
+        return not any(holding.what in (CAMERA, DATE) for holding in extra)
 
     def _judge(self, files: list[File]) -> list[Copy]:
         """`files` come in `_order`."""
@@ -117,7 +129,8 @@ class Judge:
         if relation is None or relation == IDENTICAL:
             return False
         if relation.adds_nothing and relation.first_is_source is not None:
-            return relation.first_is_source
+            source, copy = (file, other) if relation.first_is_source else (other, file)
+            return relation.first_is_source != self._may_be_the_source(copy, source, relation)
         marks = [len(self._kinds_held(one) & {CAMERA, DATE}) for one in (file, other)]
         if marks[0] != marks[1]:
             return marks[0] > marks[1]

@@ -88,7 +88,8 @@ def _plain(first: Page, second: Page, are_print: bool) -> Relation | None:
                 return _OTHER_TRANSPARENCY
             if reduction.source_holds_more():
                 change = "more compressed" if source.size == copy.size else "smaller"
-                return Relation(change, source is first, adds_nothing=True)
+                is_doubtful = not reduction.is_beyond_doubt()
+                return Relation(change, source is first, True, is_doubtful)
             if source.size != copy.size:
                 if reduction.source_is_enlarged():
                     return Relation("enlarged", copy is first)

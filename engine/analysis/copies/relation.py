@@ -14,6 +14,7 @@ class Relation(NamedTuple):
     first_is_source: bool | None = None  # None where the content cannot tell.
     # The other one adds nothing to the source's content. With no source, neither adds anything.
     adds_nothing: bool = False
+    is_doubtful: bool = False  # The content alone cannot rule out that it went the other way.
 
     def swapped(self) -> "Relation":
         known = self.first_is_source is not None

@@ -8,7 +8,7 @@ from PIL import ImageDraw
 from support.clips import repacked, write_clip
 from support.copies import halved, outline, photo
 from whyalike.engine.analysis.copies.videos import compare_videos
-from whyalike.engine.indexing.fingerprint import fingerprint
+from whyalike.engine.media.fingerprint import fingerprint
 
 
 def pan(seed=0, count=12, shrink=lambda image: image):
