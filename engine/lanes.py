@@ -36,7 +36,7 @@ PALETTE_SHARE = 1 / 3  # and by a palette. With more, "this shirt, in blue" find
 class Lane:
     name: str
     own: Sequence[Encoding]  # Oldest first. An older one stays until no picture needs it.
-    helpers: Sequence[Encoding] = ()  # Other lanes' encodings that strengthen this one.
+    helpers: Sequence[Encoding] = ()  # Other lanes' encodings that strengthen it, likewise.
 
     @property
     def current(self) -> Encoding:
@@ -58,7 +58,8 @@ class Lane:
     def bits(self) -> int | None:
         """All that a picture has for this lane. None for float codes."""
         own = self.current.record.bits
-        return own and own + sum(helper.record.bits or 0 for helper in self.helpers)
+        newest = {helper.record.name: helper.record.bits or 0 for helper in self.helpers}
+        return own and own + sum(newest.values())
 
     @property
     def takes_words(self) -> bool:
@@ -74,9 +75,8 @@ def lanes_of(encodings: Sequence[Encoding]) -> dict[str, Lane]:
     own: dict[str, list[Encoding]] = {}
     for encoding in encodings:
         own.setdefault(encoding.record.name, []).append(encoding)
-    current = [each[-1] for each in own.values()]
     return {
-        name: Lane(name, each, [one for one in current if name in one.definition.strengthens])
+        name: Lane(name, each, [one for one in encodings if name in one.definition.strengthens])
         if each[-1].record.bits
         else Lane(name, each)
         for name, each in own.items()

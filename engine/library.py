@@ -15,7 +15,7 @@ from .analysis.copies.choices import Choices
 from .analysis.copies.relation import Copies, Copy
 from .analysis.stacks import Stacks
 from .encodings.built_in import newest
-from .encodings.model_files import prune_models
+from .encodings.model_files import bytes_to_download, discard_unfinished, prune_models
 from .indexing import folders as followed
 from .indexing.lane_set import LaneSet
 from .indexing.planner import fill_in
@@ -25,8 +25,6 @@ from .indexing.watch import watch
 from .lanes import DEEP_LANE, DEFAULT_LANES, Lane, Weights, check_lanes, rescale
 from .media.file_types import SIDE
 from .networks import devices
-from .networks.prepared import discard_downloads
-from .networks.spec import HubFile
 from .runtime.arrays import Ids
 from .runtime.disk import StrPath, default_library
 from .runtime.errors import Paused, WhyalikeError
@@ -189,6 +187,7 @@ class Library:
         offline = filter(is_walked, map(paths.shown, self._catalogue.offline_directories()))
         report.offline = list(dict.fromkeys([*offline, *report.vanished]))
         report.skipped = [one for one in self._catalogue.skipped() if is_walked(one.path)]
+        report.skipped += self._lanes.damaged()
         return report
 
     def switch_deep_pass(self, is_on: bool) -> None:
@@ -197,19 +196,15 @@ class Library:
             self.add_view(DEEP_LANE)
         self._lanes.switch_deep_pass(is_on)
         if not is_on:
-            discard_downloads()
+            discard_unfinished(newest(DEEP_LANE))
 
     def deep_cost(self) -> DeepCost:
         definition, lane = newest(DEEP_LANE), self.views.get(DEEP_LANE)
         files = sum(self._catalogue.counts())
         if lane:
             files = self._catalogue.count_lacking(lane.current.name)
-        weights = definition.network.weights if definition.network else ()
-        size = sum(file.size for file in weights if isinstance(file, HubFile))
-        is_here = all(file.find() for file in (*definition.picture_files, *definition.word_files))
-        return DeepCost(
-            size * (not is_here), files * definition.cpu_seconds / default_worker_count()
-        )
+        seconds = files * definition.cpu_seconds / default_worker_count()
+        return DeepCost(bytes_to_download(definition), seconds)
 
     def add_view(
         self, name: str, source: StrPath | None = None, progress: OnProgress = ignore_progress
@@ -223,7 +218,7 @@ class Library:
         with open_writer(self._catalogue) as writer:
             self._lanes.drop(writer, names)
         if DEEP_LANE in names:
-            discard_downloads()
+            discard_unfinished(newest(DEEP_LANE))
 
     def forget(self, folder: StrPath) -> None:
         """Take a folder out of the library. Its files are not touched."""
@@ -266,7 +261,8 @@ class Library:
         lacking = [catalogue.count_lacking(encoding.name) for encoding in self._lanes.deep()]
         deep = Coverage(pictures + videos - max(lacking), pictures + videos) if lacking else None
         views = list(self.views.values())
-        return Info(pictures, videos, views, folders, catalogue.skipped(), deep, self._vanished())
+        skipped = [*catalogue.skipped(), *self._lanes.damaged()]
+        return Info(pictures, videos, views, folders, skipped, deep, self._vanished())
 
     def _vanished(self) -> dict[str, int]:
         counts = {root: len(self._catalogue.vanished(root)) for root in self._catalogue.folders()}

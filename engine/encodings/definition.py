@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..networks.onnx_runner import graph_of
 from ..networks.prepared import Prepared
-from ..networks.spec import Network, short_hash
+from ..networks.spec import HubFile, Network, short_hash
 from ..runtime.arrays import Floats, Pixels
 
 Colour = tuple[int, int, int]
@@ -42,7 +42,8 @@ class Definition:
     strengthens: Mapping[str, float] = field(default_factory=dict)  # Its share in other lanes.
     palette_features: Callable[[Sequence[Colour]], Floats] | None = None  # -> (1, d)
     word_features: Callable[[str], Floats] | None = None  # -> (1, d)
-    word_files: tuple[Prepared, ...] = ()  # What `word_features` reads.
+    word_files: tuple[Prepared, ...] = ()  # What `word_features` reads,
+    word_downloads: tuple[HubFile, ...] = ()  # and what that is made from, besides the network.
 
     @property
     def name(self) -> str:
@@ -56,3 +57,13 @@ class Definition:
     def picture_files(self) -> list[Prepared]:
         """What it needs to encode pictures on a CPU, besides its folder in the library."""
         return [graph_of(self.network)] if self.network else []
+
+    @property
+    def model_files(self) -> list[Prepared]:
+        return [*self.picture_files, *self.word_files]
+
+    @property
+    def downloads(self) -> list[HubFile]:
+        """What its `model_files` are made from."""
+        weights = self.network.weights if self.network else ()
+        return [file for file in (*weights, *self.word_downloads) if isinstance(file, HubFile)]

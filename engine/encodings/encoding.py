@@ -184,8 +184,8 @@ def install_encoding(
     return Encoding(folder, record.as_json())
 
 
-def load_encoding(lane: str, folder: Path, recipe: str) -> Encoding:
-    """From the folder alone, as format 1 keeps it. A built-in one survives a damaged view.json."""
+def load_encoding(lane: str, folder: Path, recipe: str) -> Encoding | None:
+    """From the folder alone, as format 1 keeps it. Only a built-in one outlives its view.json."""
     with suppress(ValueError, TypeError, AttributeError):
         encoding = Encoding(folder, _content(folder / RECORD_FILE).decode())
         if encoding.recipe == recipe:
@@ -194,9 +194,7 @@ def load_encoding(lane: str, folder: Path, recipe: str) -> Encoding:
         encoding = Encoding(folder, _fix(lane, lane, {}, folder)[0].as_json())
         if encoding.recipe == recipe:
             return encoding
-    raise WhyalikeError(
-        f"{folder / RECORD_FILE} is damaged: run `whyalike forget --view {lane}`, and add it again."
-    )
+    return None
 
 
 def _fix(lane: str, kind: str, options: dict[str, Any], folder: Path) -> tuple[Record, bytes]:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ..networks.onnx_runner import EXPORT_VERSION
 from ..networks.papers.recipes import RECIPES
-from ..networks.prepared import discard_downloads, prune_cache
-from ..networks.spec import HubFile
+from ..networks.prepared import prune_cache
 from ..runtime.errors import Cancelled, Paused
 from ..runtime.pool import run_apart
 from ..runtime.progress import OnProgress
@@ -31,22 +30,36 @@ def make_ready(
     background: bool = False,
 ) -> None:
     """Download and convert whatever is lacking. A GPU runs the weights, and so keeps them."""
-    if lacking := [one for one in encodings if not (is_ready(one) and is_ready(one, True))]:
+    if lacking := [one for one in encodings if not _is_prepared(one.definition)]:
         try:
             run_apart(_make_ready, (lacking, keep_weights), progress, background)
         except (Cancelled, KeyboardInterrupt) as stop:
-            if not isinstance(stop, Paused):
-                discard_downloads()
+            for encoding in () if isinstance(stop, Paused) else lacking:
+                discard_unfinished(encoding.definition)
             raise
+
+
+def bytes_to_download(definition: Definition) -> int:
+    return 0 if _is_prepared(definition) else sum(file.size for file in definition.downloads)
+
+
+def discard_unfinished(definition: Definition) -> None:
+    """Delete what was fetched for a preparation that is given up, even if it had all arrived."""
+    for file in () if _is_prepared(definition) else definition.downloads:
+        file.discard()
+
+
+def _is_prepared(definition: Definition) -> bool:
+    return all(file.find() for file in definition.model_files)
 
 
 def _make_ready(encodings: Sequence[Encoding], keep_weights: bool) -> None:
     for definition in (encoding.definition for encoding in encodings):
-        for file in (*definition.picture_files, *definition.word_files):
+        for file in definition.model_files:
             file.ensure(send)
-        for weights in definition.network.weights if definition.network else ():
-            if isinstance(weights, HubFile) and weights.size > _LARGE_BYTES and not keep_weights:
-                weights.discard()
+        for download in definition.downloads:
+            if download.size > _LARGE_BYTES and not keep_weights:
+                download.discard()
 
 
 def supply_models(
@@ -58,16 +71,15 @@ def supply_models(
         file.copy_to(folder, progress): definition.network.licence
         for definition in definitions
         if definition.network
-        for file in (*definition.picture_files, *definition.word_files)
+        for file in definition.model_files
     }
 
 
 def prune_models() -> None:
     """Delete from the cache what no encoding of this release can use."""
     definitions = built_in().values()
-    stems = {file.stem for one in definitions for file in (*one.picture_files, *one.word_files)}
-    networks = [one.network for one in definitions if one.network]
-    stems |= {w.stem for network in networks for w in network.weights if isinstance(w, HubFile)}
+    stems = {file.stem for one in definitions for file in one.model_files}
+    stems |= {file.stem for one in definitions for file in one.downloads}
 
     def is_used(stem: str) -> bool:
         # Added views belong to libraries that we cannot list, so any current graph of one stays.

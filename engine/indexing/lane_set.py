@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..encodings.built_in import built_in, newest
 from ..encodings.definition import constants_file
-from ..encodings.encoding import Encoding, install_encoding, load_encoding
+from ..encodings.encoding import RECORD_FILE, Encoding, install_encoding, load_encoding
 from ..lanes import DEEP_LANE, Lane, check_lanes, lanes_of
 from ..runtime.disk import sync_folder
 from ..runtime.errors import WhyalikeError
@@ -14,7 +14,7 @@ from ..runtime.pool import run_apart
 from ..runtime.progress import OnProgress, ignore_progress
 from ..runtime.workers import send
 from ..store.catalogue import Catalogue
-from ..store.records import StoredEncoding
+from ..store.records import Skipped, StoredEncoding
 from ..store.schema import VIEWS_FOLDER
 from ..store.writer import Writer
 
@@ -24,10 +24,21 @@ _DEEP_SETTING = "deep"
 class LaneSet:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._loaded: dict[StoredEncoding, Encoding] = {}
+        self._loaded: dict[StoredEncoding, Encoding | None] = {}
 
     def all(self) -> dict[str, Lane]:
-        return lanes_of([self._load(stored) for stored in self._catalogue.encodings()])
+        return lanes_of(list(self._usable().values()))
+
+    def damaged(self) -> list[Skipped]:
+        """Added views of format 1 that have lost their only record. The rest work without them."""
+        return [
+            Skipped(
+                str(self._folder(stored) / RECORD_FILE),
+                f"damaged: run `whyalike forget --view {stored.lane}`, and add the view again",
+            )
+            for stored in self._catalogue.encodings()
+            if self._load(stored) is None
+        ]
 
     def quick(self) -> list[Encoding]:
         """What makes a file searchable. In a library of deep lanes alone, that is those."""
@@ -82,13 +93,11 @@ class LaneSet:
 
     def upgrade(self, writer: Writer, progress: OnProgress) -> None:
         """Give each built-in lane this release's best encoding, beside the one that it has."""
-        stored = self._catalogue.encodings()
-        for each in stored:
-            self._load(each).heal()
-        if unrecorded := [each for each in stored if each.record is None]:
-            with writer.transaction():
-                for each in unrecorded:
-                    writer.set_record(each.name, self._load(each).record_json)
+        for stored, encoding in self._usable().items():
+            encoding.heal()
+            if stored.record is None:
+                with writer.transaction():
+                    writer.set_record(stored.name, encoding.record_json)
         lanes = [lane for lane in self.all().values() if lane.current.record.kind in built_in()]
         outdated = [lane.name for lane in lanes if lane.definition is not newest(lane.name)]
         _store(writer, [_install(writer, name, None, progress) for name in outdated])
@@ -102,9 +111,17 @@ class LaneSet:
                     for old in lane.own[:-1]:
                         writer.drop_encoding(old.name)
 
-    def _load(self, stored: StoredEncoding) -> Encoding:
+    def _usable(self) -> dict[StoredEncoding, Encoding]:
+        return {
+            stored: one for stored in self._catalogue.encodings() if (one := self._load(stored))
+        }
+
+    def _folder(self, stored: StoredEncoding) -> Path:
+        return self._catalogue.library / VIEWS_FOLDER / stored.folder
+
+    def _load(self, stored: StoredEncoding) -> Encoding | None:
         if stored not in self._loaded:
-            folder = self._catalogue.library / VIEWS_FOLDER / stored.folder
+            folder = self._folder(stored)
             self._loaded[stored] = (
                 Encoding(folder, stored.record)
                 if stored.record

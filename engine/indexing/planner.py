@@ -57,14 +57,10 @@ class _Stage:
                     done += reading is not None
                     now = Progress(title, min(done, total), total)
                     if time.monotonic() - committed_at > settings.COMMIT_EVERY_S:
-                        while (
-                            not self._try_to_commit()
-                        ):  # New photos and the user's tasks go first.
-                            run.progress(now)
+                        self._commit(now)
                         committed_at = time.monotonic()
                     run.progress(now)
-                while not self._try_to_commit():
-                    run.progress(Progress(title, min(done, total), total))
+                self._commit(Progress(title, min(done, total), total))
             finally:
                 self._try_to_commit()
 
@@ -93,6 +89,11 @@ class _Stage:
             if lacking or THUMBNAIL in gap.lacks:
                 yield ReadTask(gap.path, gap.stamp, lacking, gap.file, THUMBNAIL in gap.lacks)
 
+    def _commit(self, now: Progress) -> None:
+        """It waits for any other writer, so new photos and the user's tasks go first."""
+        while not self._try_to_commit():
+            self._run.progress(now)
+
     def _try_to_commit(self) -> bool:
         """False while another writer has the library."""
         if not self._readings:
@@ -109,9 +110,7 @@ class _Stage:
                         if record.stamp == NO_STAMP or not _is_as_indexed(gap):
                             continue
                         if record.facts and record.seconds != gap.seconds:
-                            writer.mark_for_reread(
-                                gap.file
-                            )  # These frames are not the stored ones.
+                            writer.mark_for_reread(gap.file)  # It has other frames stored.
                             continue
                         records[gap.file] = record
                         if record.codes or record.thumbnails:

@@ -100,10 +100,14 @@ def _read(
     reading = Reading(task, Record(task.path, task.stamp))
     record = reading.record
 
-    def on_message(message: Row | bytes | None) -> None:
+    at_work: str | None = None  # The encoding that the worker is making, if it is not decoding.
+
+    def on_message(message: Row | bytes | str | None) -> None:
+        nonlocal at_work
+        at_work = message if isinstance(message, str) else None
         if isinstance(message, bytes):
             record.fingerprint = message
-        elif message:
+        elif isinstance(message, Row):
             emit((reading, message))
 
     try:
@@ -116,6 +120,11 @@ def _read(
         is_stalled = death.hung and record.fingerprint is None
         if not (second_try or is_stalled):
             return _read(worker, task, encodes, emit, second_try=True)
+        if at_work:  # The file was decoded, so it is not to blame, and the others can have it.
+            others = tuple(encoding for encoding in task.encodings if encoding.name != at_work)
+            reading = _read(worker, task._replace(encodings=others), encodes, emit)
+            reading.faults.append(OurFault.of(RuntimeError(f"the worker died in {at_work}")))
+            return reading
         problem = "its drive did not answer" if is_stalled else str(death)
         lasts = not (is_stalled or death.by_the_system)
     except UnreadableFile as error:
@@ -168,7 +177,7 @@ def load_network(encoding: Encoding) -> None:
 
 
 def read_file(task: ReadTask, encodes: bool) -> Facts:
-    """Sends the file's fingerprint, and then each Row as it is made."""
+    """Sends the file's fingerprint, and for each Row its encodings' names and then itself."""
     name = os.fsdecode(task.path)
     # First: were the file rewritten meanwhile, the next run can tell.
     send(fingerprint(task.path, heartbeat=send))
@@ -190,10 +199,12 @@ def _row(task: ReadTask, seconds: float | None, pixels: Pixels, encodes: bool) -
 
     row = Row(seconds, encode_thumbnail(pixels) if task.wants_thumbnail else b"", {}, {})
     for encoding in task.encodings:
+        send(encoding.name)
         try:
             prepared = encoding.prepare(pixels)
             row.arrays[encoding.name] = encoding.encode(prepared[None])[0] if encodes else prepared
-        except Exception as error:  # One encoding's failure does not stop the others.
-            is_explained = isinstance(error, WhyalikeError)
-            row.faults[encoding.name] = error if is_explained else OurFault.of(error)  # type: ignore[assignment]
+        except WhyalikeError as error:  # One encoding's failure does not stop the others.
+            row.faults[encoding.name] = error
+        except Exception as error:
+            row.faults[encoding.name] = OurFault.of(error)
     return row

@@ -4,11 +4,7 @@ The hub's client starts a broken download afresh and leaves the pieces behind, s
 its session into a file of our own, which can be carried on.
 """
 
-import os
-from collections.abc import Callable
 from pathlib import Path
-
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The client reads it on import.
 
 import huggingface_hub
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
@@ -40,11 +36,7 @@ def download(
     part.parent.mkdir(parents=True, exist_ok=True)
     try:
         url = huggingface_hub.hf_hub_url(repo, name, revision=revision)
-        _fetch(
-            url,
-            part,
-            lambda done, total: progress(Progress(f"Downloading {repo}", done, total, "B")),
-        )
+        _fetch(url, part, f"Downloading {repo}", progress)
     except Cancelled:
         raise
     except Exception as error:  # The client and its HTTP library share no base.
@@ -53,15 +45,15 @@ def download(
             "for a machine that is offline, see `whyalike models --help`"
         ) from error
     if not is_sound(part):
-        part.unlink()
+        part.unlink(missing_ok=True)
         raise WhyalikeError(f"the download of {repo} is not the expected file: its hash differs")
     return part.replace(target)
 
 
-def _fetch(url: str, part: Path, tell: Callable[[int, int | None], None]) -> None:
+def _fetch(url: str, part: Path, title: str, progress: OnProgress) -> None:
     # One byte is fetched again, so that the range is valid even where the file is whole.
     start = max(0, part.stat().st_size - 1) if part.exists() else 0
-    tell(start, None)
+    progress(Progress(title, start, None, "B"))
     headers = {**build_hf_headers(), "Range": f"bytes={start}-", "Accept-Encoding": "identity"}
     timeout = huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
     with huggingface_hub.get_session().stream(
@@ -74,4 +66,4 @@ def _fetch(url: str, part: Path, tell: Callable[[int, int | None], None]) -> Non
             file.truncate(start)
             for chunk in response.iter_bytes(_CHUNK_BYTES):
                 start += file.write(chunk)
-                tell(start, max(total, start))
+                progress(Progress(title, start, max(total, start), "B"))

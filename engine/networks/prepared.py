@@ -20,11 +20,9 @@ from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress
 from .failures import NO_TORCH, has_torch
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads it on import.
-
 MODELS_VARIABLE = "WHYALIKE_MODELS"
 _WAIT_S = 0.5
-_DRAFT_LIFE_S = 3600
+_RECENT_S = 3600
 
 
 @dataclass(frozen=True)
@@ -122,18 +120,13 @@ def model_cache() -> Path:
     return cache_folder() / "models"
 
 
-def discard_downloads() -> None:
-    """Delete what a download that was stopped has left."""
-    for part in model_cache().glob("*.part"):
-        with suppress(OSError):
-            part.unlink()
-
-
 def prune_cache(is_used: Callable[[str], bool]) -> None:
-    """Delete the files whose stem is not used, and the drafts of preparations that were killed."""
+    """Delete the files whose stem is not used, and the drafts of preparations that were killed.
+
+    A recent file stays, since another process may be at work on it.
+    """
     for path in model_cache().glob("*"):
         stem = re.sub(r"(\.[0-9a-f]{16})?\.\w+(\.part)?$", "", path.name)
         with suppress(OSError):
-            is_old = time.time() - path.stat().st_mtime > _DRAFT_LIFE_S
-            if is_old if path.suffix == ".draft" else not is_used(stem):
+            if time.time() - path.stat().st_mtime > _RECENT_S and not is_used(stem):
                 path.unlink()

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,7 +41,12 @@ class HubFile:
         return download(self.repo, self.revision, self.name, self.sha256, self._path, progress)
 
     def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
+        """Delete it, whole or half fetched."""
+        for path in model_cache().glob(f"{self.stem}.*"):
+            with suppress(
+                OSError
+            ):  # On Windows, the worker that fetches it may not have ended yet.
+                path.unlink()
 
     @property
     def _path(self) -> Path:

@@ -22,7 +22,7 @@ SIGLIP_WEIGHTS = HubFile(
     1_500_800_904,
 )
 # The same tokens as the repository's tokenizer.json, loaded in a twentieth of the time.
-_TOKENISER = HubFile(
+SIGLIP_TOKENISER = HubFile(
     _REPO,
     _REVISION,
     "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
@@ -59,9 +59,11 @@ def _make_vocabulary(progress: OnProgress) -> bytes:
     return file.getvalue()
 
 
-_KEY = short_hash(1, SIGLIP_WEIGHTS.sha256, _TOKENISER.sha256)
+_KEY = short_hash(1, SIGLIP_WEIGHTS.sha256, SIGLIP_TOKENISER.sha256)
 WORD_FILES = (
-    Prepared(f"siglip2-tokeniser-{_KEY}", ".model", lambda p: _TOKENISER.fetch(p).read_bytes()),
+    Prepared(
+        f"siglip2-tokeniser-{_KEY}", ".model", lambda p: SIGLIP_TOKENISER.fetch(p).read_bytes()
+    ),
     Prepared(f"siglip2-vocabulary-{_KEY}", ".npy", _make_vocabulary),
     Prepared(f"siglip2-words-{_KEY}-int8-{EXPORT_VERSION}", ".onnx", _make_graph),
 )

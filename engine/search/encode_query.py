@@ -73,16 +73,18 @@ class Question:
         return Distances.of(np.minimum(mean + _REPULSION * (mean - nearest_unlike), 1))
 
     def half_done(self, lane: Lane, distances: Distances, snapshot: Snapshot) -> HalfDone | None:
-        """None where the lane's best encoding is on all rows, or on none, or is its only one."""
-        *others, best = lane.encodings
-        if not (others and distances.complete):
+        """None where the lane's best encoding that any row has is on all, or is the only one."""
+        present = [one for one in lane.encodings if one.name in snapshot.blocks]
+        if len(present) < 2 or not distances.complete:
             return None
+        *others, best = present
         lacking = np.ones(len(snapshot.rows), bool)
-        for block in snapshot.blocks.get(best.name, []):
+        for block in snapshot.blocks[best.name]:
             lacking[block.positions] = False
-        if lacking.all() or not lacking.any():
+        if not lacking.any():
             return None
-        lesser = Lane(lane.name, others[: len(lane.own)], lane.helpers[:-1])
+        own, helpers = ([one for one in each if one in others] for each in (lane.own, lane.helpers))
+        lesser = Lane(lane.name, own, helpers)
         values = self.distances(lesser, snapshot).values()
         return HalfDone(
             lacking, Distances.of(np.where(np.isnan(values), distances.values(), values))

@@ -7,6 +7,7 @@ their own order. So a row's kind wins it no place, and the better codes only reo
 
 import math
 from collections.abc import Collection, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,19 +25,20 @@ _UNRELATED = 0.5
 
 def lane_distances(lane: Lane, by_encoding: Mapping[str, Distances]) -> Distances:
     """`by_encoding` holds at least one of the lane's encodings. Others in it are ignored."""
-    own = [one for one in lane.own if one.name in by_encoding]
-    helpers = [one for one in lane.helpers if one.name in by_encoding]
-    if len(own) == 1 and not helpers:
-        return by_encoding[own[0].name]
+    scanned = [one for one in lane.encodings if one.name in by_encoding]
+    if len(scanned) == 1 and scanned[0] in lane.own:
+        return by_encoding[scanned[0].name]
     values = None
-    for encoding in (*own, *helpers):
-        better = _calibrated(encoding, by_encoding[encoding.name])
+    for _, group in groupby(scanned, lambda one: one.record.name):  # Its own, then each helper's.
+        oldest, *newer = generations = list(group)
+        best = _calibrated(oldest, by_encoding[oldest.name])
+        for encoding in newer:
+            best = carried_over(_calibrated(encoding, by_encoding[encoding.name]), best)
         if values is not None:
-            if encoding in helpers:
-                share = np.float32(encoding.definition.strengthens[lane.name])
-                better = np.where(np.isnan(values), better, values + share * (better - values))
-            better = carried_over(better, values)
-        values = better
+            share = np.float32(generations[-1].definition.strengthens[lane.name])
+            mixed = np.where(np.isnan(values), best, values + share * (best - values))
+            best = carried_over(mixed, values)
+        values = best
     assert values is not None
     return Distances.of(values)
 
@@ -101,7 +103,7 @@ def completed(
             lesser[lane] = weighted[lane]
         else:
             lacking[lane] = is_missing
-    if not (lacking and lesser):
+    if len(weighted) == 1 or not (lacking and lesser):
         return weighted
     fused = fuse(weighted, weights)
     unsure = sum(rows * np.float32(abs(weights[lane])) for lane, rows in lacking.items())

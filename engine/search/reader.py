@@ -92,10 +92,12 @@ class ExampleReader:
     def encode_words(
         self, text: str, lane: Lane, snapshot: Snapshot, progress: OnProgress
     ) -> dict[str, Codes]:
-        encodings = [one for one in lane.own if one.definition.word_features]
+        encodings = [
+            one for one in _worth_encoding([lane], snapshot) if one.definition.word_features
+        ]
+        if not encodings:
+            raise WhyalikeError("Words need the deep pass, which has seen no picture yet.")
         if not all(is_ready(one, for_words=True) for one in encodings):
-            if not any(one.name in snapshot.blocks for one in encodings):
-                raise WhyalikeError("Words need the deep pass, which has seen no picture yet.")
             make_ready(encodings, progress)
         if self._words_timer:
             self._words_timer.cancel()

@@ -20,9 +20,7 @@ def writer_lock(library: Path) -> Iterator[None]:
     lock = _lock(library, LOCK_FILE)
     note = library / HOLDER_FILE
     try:
-        lock.acquire(
-            timeout=2
-        )  # Outwaits a quick look for changes, or one commit of the deep pass.
+        lock.acquire(timeout=2)  # Outwaits a look for changes, or one commit of the deep pass.
     except filelock.Timeout:
         holder = "another program"
         with suppress(OSError):

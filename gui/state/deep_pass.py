@@ -23,7 +23,7 @@ from .wording import file_size, rough_time
 
 
 def offer_text(cost: DeepCost) -> str:
-    download = f"a download of {file_size(cost.download_bytes)} and " * bool(cost.download_bytes)
+    download = f"a download of {file_size(cost.download_bytes)}, then " * bool(cost.download_bytes)
     return (
         "A deeper look finds subjects better, and lets you search by words. "
         f"It takes {download}about {rough_time(cost.seconds)} in the background."
@@ -70,9 +70,10 @@ class DeepPass:
         self._asker.submit(self._library.deep_cost, then)
 
     def switch(self, is_on: bool) -> None:
-        library, deep = self._library, self._monitor.contents.info.deep
+        library = self._library
 
         def switch() -> None:
+            deep = library.info().deep
             library.switch_deep_pass(is_on)
             if not is_on and deep and not deep.done and len(library.views) > 1:
                 library.forget_view(DEEP_LANE)  # It would offer words that can find nothing.

@@ -18,27 +18,26 @@ class Mix:
         self._asked: Collection[str] = ()
         self._named: dict[str, float] = {}
         self._wishes: Mapping[str, object] = {}  # What the query asks of each view that it names.
-        self._moved: set[str] = set()  # Named views whose sliders the user has taken over.
+        self._lifted: dict[str, float] = {}  # Named views, until the user takes their sliders over.
 
     @property
     def weights(self) -> dict[str, float]:
         """The chosen ones, with the views that the query names lifted as the engine does it."""
-        named = {view: share for view, share in self._named.items() if view not in self._moved}
-        return lift(self.chosen, self._asked, named)
+        return {view: self._lifted.get(view, weight) for view, weight in self.chosen.items()}
 
     def shares(self, views: Collection[str]) -> dict[str, float]:
         """What each of `views` counts for when the query speaks to those alone."""
         return _shares(self.weights, views)
 
     def move(self, view: str, value: float) -> None:
-        self._moved.add(view)
+        self._lifted.pop(view, None)
         self.chosen[view] = value
         self.changed.emit()
 
     def choose(self, weights: Mapping[str, float], exactly: bool = False) -> None:
         """Unless taken `exactly`, a view that the query names is lifted above them."""
-        self._moved = set(self._named) if exactly else set()
         self.chosen = _shares(weights, self.chosen)
+        self._lift(() if exactly else self._named)
         self.changed.emit()
 
     def fit_views(self, default: Mapping[str, float]) -> None:
@@ -50,16 +49,19 @@ class Mix:
 
     def follow(self, ranking: Ranking | None, wishes: Mapping[str, object]) -> None:
         """A slider stays where the user put it only while its view is asked for the same thing."""
+        asked, named = (ranking.views, ranking.named) if ranking else ((), {})
+        if (asked, wishes) == (self._asked, self._wishes):
+            return
         before = self.weights
-        self._asked, self._named = (ranking.views, ranking.named) if ranking else ((), {})
-        self._moved = {
-            view
-            for view in self._moved
-            if view in wishes and wishes[view] == self._wishes.get(view)
-        }
+        self._asked, self._named = asked, named
+        self._lift([v for v in named if v in self._lifted or wishes[v] != self._wishes.get(v)])
         self._wishes = wishes
         if self.weights != before:
             self.changed.emit()
+
+    def _lift(self, views: Collection[str]) -> None:
+        lifted = lift(self.chosen, self._asked, {view: self._named[view] for view in views})
+        self._lifted = {view: lifted[view] for view in views}
 
     def preset(self, presets: Mapping[str, Mapping[str, float]]) -> str | None:
         """The one of `presets` that the sliders stand at."""

@@ -81,7 +81,7 @@ def test_bad_input_is_named_and_leaves_the_results_in_place(user, tmp_path, quer
         (lambda: user.choose("Paste a picture"), "no picture"),
         (lambda: search.edit_main(region=(5000, 0, 10, 10)), "outside"),
         (lambda: search.edit(palette=["blurple"]), "not a colour"),
-        (lambda: search.edit(text="a star"), "text view"),
+        (lambda: search.edit(text="a star"), "deep pass"),
         (lambda: user.session.search.ask_view("smell", Example(query)), "Unknown view"),
     ]:
         mistake()
@@ -188,7 +188,7 @@ def test_words_are_offered_with_their_cost_and_a_failed_download_is_named(
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     user.click(user.page.toolbar.offer)
     offer = user.dialog(QMessageBox).informativeText()
-    assert "1.5 GB" in offer and "27 files again takes about" in offer
-    user.agree("Switch on")
+    assert "1.5 GB" in offer and "in the background" in offer
+    user.agree("Look deeper")
     assert "siglip" in user.message.lower()
-    assert len(user.hits()) > 0 and "text" not in user.page.lanes.lanes
+    assert len(user.hits()) > 0 and not user.lane("text").isVisible()

@@ -3,6 +3,7 @@
 import datetime
 import queue
 import threading
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -71,15 +72,29 @@ def test_progress_gives_rate_and_time_left_and_ignores_the_wait_to_start():
     assert texts[1:] == ["Indexing Trips 864/3,310", "Indexing Trips 1,204/3,310, 34/s, 1 min left"]
 
 
+def asking(**named):
+    return SimpleNamespace(views=["rgb", "colour", "text"], named=named)
+
+
 def test_a_named_view_is_lifted_until_the_query_lets_go_of_it():
     mix = Mix({"rgb": 0.6, "colour": -0.4, "text": 0})
-    mix.address({"text": 0.5})
+    mix.follow(asking(text=0.5), {"text": "dog"})
     assert mix.shares(mix.chosen)["text"] == 0.5
-    mix.address({"colour": 0.5})
+    mix.follow(asking(colour=0.5), {"colour": "blue"})
     assert mix.weights == {"rgb": 0.6, "colour": 0.6, "text": 0}
     mix.move("colour", 0.1)
-    mix.address({"colour": 0.5})
+    mix.follow(asking(colour=0.5), {"colour": "blue"})
     assert mix.weights["colour"] == 0.1
+    mix.follow(asking(colour=0.5), {"colour": "red"})
+    assert mix.weights["colour"] == 0.6
+
+
+def test_moving_a_slider_leaves_a_lifted_one_where_it_stands():
+    mix = Mix({"rgb": 0.6, "colour": 0.4, "text": 0})
+    for _ in range(2):  # The second is the same query under another filter.
+        mix.follow(asking(text=0.5), {"text": "dog"})
+        mix.move("rgb", 0.1)
+        assert mix.weights == {"rgb": 0.1, "colour": 0.4, "text": 1}
 
 
 @pytest.mark.parametrize("content", ["", "[1]", '{"tile_side": "huge", "stacks": false'])

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...networks.spec import Network
-from ...networks.words import SIGLIP_WEIGHTS, WORD_FILES, encode_words
+from ...networks.words import SIGLIP_TOKENISER, SIGLIP_WEIGHTS, WORD_FILES, encode_words
 from ...runtime.arrays import Floats
 from ...runtime.errors import WhyalikeError
 from .. import inputs
@@ -47,6 +47,7 @@ ENCODING = Definition(
     bits=4096,
     word_features=_word_features,
     word_files=WORD_FILES,
+    word_downloads=(SIGLIP_TOKENISER,),
     # Equal quantiles of its distances and of the content view's, among 1,000 ImageNet photos.
     calibration=((0.281, 0.354), (0.337, 0.402), (0.396, 0.447), (0.456, 0.48), (0.537, 0.52)),
     is_deep=True,

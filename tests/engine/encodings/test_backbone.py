@@ -9,7 +9,7 @@ import torchvision
 from safetensors.torch import save_file
 
 from whyalike.engine import WhyalikeError
-from whyalike.engine.encodings import Encoder, install_view, load_view
+from whyalike.engine.encodings.encoding import install_encoding, runner
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.networks import custom
 from whyalike.engine.runtime.progress import ignore_progress
@@ -25,20 +25,21 @@ def test_a_torchvision_view_uses_and_keeps_the_given_weights(tmp_path, folder, s
     torch.manual_seed(0)
     model = torchvision.models.squeezenet1_1(num_classes=7).eval().requires_grad_(False)
     torch.save(model.state_dict(), tmp_path / "mine.pth")
-    install_view("mine", f"torchvision:squeezenet1_1:{tmp_path / 'mine.pth'}", folder)
+    encoding = install_encoding(
+        "mine", f"torchvision:squeezenet1_1:{tmp_path / 'mine.pth'}", folder
+    )
     (tmp_path / "mine.pth").unlink()
 
-    view = load_view(folder)
     paths = sorted(samples.glob("*.jpg"))[::20]
-    batch = np.stack([view.prepare(decode_picture(path).pixels) for path in paths])
+    batch = np.stack([encoding.prepare(decode_picture(path).pixels) for path in paths])
     mean, std = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
     pixels = torch.tensor((batch / 255 - mean) / std).float().permute(0, 3, 1, 2)
     expected = model.features(pixels).mean((2, 3))
     for device in (None, "cpu"):
-        features = Encoder([view], device).features("mine", batch)
+        features = runner(encoding.definition.network, device)(batch)
         assert np.allclose(features, expected, atol=1e-3)
-    codes = view.code(features)
-    assert codes.shape == (2, view.width)
+    codes = encoding.encode(batch)
+    assert codes.shape == (2, encoding.record.width)
     assert not np.array_equal(*codes)
 
 
@@ -75,7 +76,7 @@ def test_a_failed_torchvision_download_points_to_a_weights_file(folder, monkeypa
 
     monkeypatch.setattr(torchvision.models.WeightsEnum, "get_state_dict", fail)
     with pytest.raises(WhyalikeError, match=r"no route.*torchvision:squeezenet1_1:FILE"):
-        install_view("mine", "torchvision:squeezenet1_1", folder)
+        install_encoding("mine", "torchvision:squeezenet1_1", folder)
 
 
 def test_a_weights_file_never_runs_code(tmp_path, folder):
@@ -85,7 +86,7 @@ def test_a_weights_file_never_runs_code(tmp_path, folder):
 
     torch.save({"weight": Trap()}, tmp_path / "trap.pth")
     with pytest.raises(WhyalikeError, match="not a file of plain weights"):
-        install_view("mine", f"timm:test_resnet:{tmp_path / 'trap.pth'}", folder)
+        install_encoding("mine", f"timm:test_resnet:{tmp_path / 'trap.pth'}", folder)
     assert not (tmp_path / "ran").exists()
 
 
@@ -96,4 +97,4 @@ def test_a_weights_file_never_runs_code(tmp_path, folder):
 def test_weights_of_another_model_are_refused(tmp_path, folder, other, options, message):
     save_file(timm.create_model(other, **options).state_dict(), tmp_path / "other.safetensors")
     with pytest.raises(WhyalikeError, match=f"holds another model.*{message}"):
-        install_view("mine", f"timm:test_resnet:{tmp_path / 'other.safetensors'}", folder)
+        install_encoding("mine", f"timm:test_resnet:{tmp_path / 'other.safetensors'}", folder)

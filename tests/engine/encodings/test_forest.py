@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from whyalike.engine import WhyalikeError
-from whyalike.engine.encodings import Encoder, install_view, load_view
+from whyalike.engine.encodings.encoding import install_encoding, load_encoding
 
 # One tree of one split: a patch with a strong gradient at its middle gets four edge pixels there.
 FOREST = """%YAML:1.0
@@ -37,23 +37,23 @@ edgeBins:
 def install(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     (tmp_path / "view").mkdir()
-    return install_view("outlines", f"forest:{tmp_path / name}", tmp_path / "view")
+    return install_encoding("outlines", f"forest:{tmp_path / name}", tmp_path / "view")
 
 
 def test_a_forest_view_sees_the_edges_that_its_model_finds(tmp_path):
-    install(tmp_path, "model.yml.gz", gzip.compress(FOREST.encode()))
+    installed = install(tmp_path, "model.yml.gz", gzip.compress(FOREST.encode()))
     (tmp_path / "model.yml.gz").unlink()
-    view = load_view(tmp_path / "view")
+    encoding = load_encoding("outlines", tmp_path / "view", installed.recipe)
     flat = np.full((100, 200, 3), 30, np.uint8)
     step = flat.copy()
     step[:, 100:] = 220
 
-    shown = view.render(step)
+    shown = encoding.definition.render(step)
     assert shown.shape == step.shape
     assert shown[50, 95:105].max() > 0
     assert shown[50, :80].max() == 0
-    batch = np.stack([view.prepare(pixels) for pixels in (flat, flat[:1, :1], step)])
-    codes = Encoder([view]).codes({"outlines": batch})["outlines"]
+    batch = np.stack([encoding.prepare(pixels) for pixels in (flat, flat[:1, :1], step)])
+    codes = encoding.encode(batch)
     assert np.array_equal(codes[0], codes[1])
     assert not np.array_equal(codes[0], codes[2])
 

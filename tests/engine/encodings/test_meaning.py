@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from whyalike.engine import Library, Query
-from whyalike.engine.encodings import install_view
+from whyalike.engine.encodings.encoding import install_encoding
 from whyalike.engine.encodings.palette import dominant_colours
 from whyalike.engine.search.distances import measure
 
@@ -21,11 +21,11 @@ def subject_on(subject, ground):
 
 @pytest.fixture(scope="module")
 def colour(tmp_path_factory):
-    return install_view("colour", None, tmp_path_factory.mktemp("colour"))
+    return install_encoding("colour", None, tmp_path_factory.mktemp("colour"))
 
 
-def colour_codes(view, *pictures):
-    return view.code(np.stack([view.prepare(pixels) for pixels in pictures]))
+def colour_codes(encoding, *pictures):
+    return encoding.encode(np.stack([encoding.prepare(pixels) for pixels in pictures]))
 
 
 def test_colour_follows_the_subject_and_not_its_ground(colour):

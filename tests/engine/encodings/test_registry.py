@@ -7,25 +7,34 @@ import numpy as np
 import pytest
 
 from whyalike.engine import WhyalikeError
-from whyalike.engine.encodings import Encoder, install_view, load_view, registry
-from whyalike.engine.encodings.encoding import CONSTANTS_FILE, RECORD_FILE
+from whyalike.engine.encodings.built_in import built_in
+from whyalike.engine.encodings.encoding import (
+    CONSTANTS_FILE,
+    RECORD_FILE,
+    Encoding,
+    install_encoding,
+    load_encoding,
+)
+from whyalike.engine.encodings.model_files import is_ready, make_ready
+from whyalike.engine.runtime.progress import ignore_progress
+
+LANES = {definition.lane for definition in built_in().values()}
 
 
-@pytest.mark.parametrize("name", [name for name in registry.BUILT_IN if name != "text"])
+@pytest.mark.parametrize("name", sorted(LANES - {"text"}))
 def test_a_built_in_view_codes_and_renders_any_picture(name, tmp_path):
-    install_view(name, None, tmp_path).make_ready()
-    view = load_view(tmp_path)
+    encoding = load_encoding(name, tmp_path, install_encoding(name, None, tmp_path).recipe)
+    make_ready([encoding], ignore_progress)
     noise = np.random.default_rng(0).integers(0, 256, (256, 1024, 3), np.uint8)
     pictures = [noise, noise[:1], noise[:, :1], noise[:1, :1], noise * 0, noise | 255]
-    with np.errstate(divide="raise", invalid="raise"):
-        batch = np.stack([view.prepare(np.ascontiguousarray(pixels)) for pixels in pictures])
-        features = Encoder([view]).features(name, batch)
-        codes = view.code(features)
-        renderings = [view.render(np.ascontiguousarray(pixels)) for pixels in pictures]
+    pictures = [np.ascontiguousarray(pixels) for pixels in pictures]
+    with np.errstate(divide="raise", invalid="raise"):  # Features that are not finite raise too.
+        codes = encoding.encode(np.stack([encoding.prepare(pixels) for pixels in pictures]))
+        renderings = [encoding.definition.render(pixels) for pixels in pictures]
 
-    assert view.is_ready()
-    assert np.isfinite(features).all()
-    assert (codes.shape, codes.dtype, view.bits % 64) == ((6, view.width), view.dtype, 0)
+    record = encoding.record
+    assert is_ready(encoding)
+    assert (codes.shape, codes.dtype, record.bits % 64) == ((6, record.width), np.uint8, 0)
     assert not np.array_equal(codes[0], codes[4])
     assert {(shown.shape[2], shown.dtype.name) for shown in renderings} == {(3, "uint8")}
 
@@ -33,17 +42,16 @@ def test_a_built_in_view_codes_and_renders_any_picture(name, tmp_path):
 def test_each_built_in_view_has_one_recipe_of_its_own(tmp_path_factory):
     def recipes():
         return {
-            install_view(name, None, tmp_path_factory.mktemp(name)).recipe
-            for name in registry.BUILT_IN
+            install_encoding(name, None, tmp_path_factory.mktemp(name)).recipe for name in LANES
         }
 
-    assert len(recipes() | recipes()) == len(registry.BUILT_IN)
+    assert len(recipes() | recipes()) == len(LANES)
 
 
 @pytest.mark.parametrize(
     ("name", "source", "message"),
     [
-        ("texture", None, "unknown view 'texture': name one of rgb, colour"),
+        ("texture", None, "unknown view 'texture': name one of .*colour"),
         ("fused", "timm:resnet18", "cannot be named 'fused'"),
         *[(name, "timm:resnet18", "cannot name a view") for name in ("", "a b", "a,b", "../a")],
         ("mine", "tim:resnet18", "tim:resnet18 is no source of a view"),
@@ -56,43 +64,46 @@ def test_each_built_in_view_has_one_recipe_of_its_own(tmp_path_factory):
 )
 def test_a_wrong_name_or_source_is_refused(name, source, message, tmp_path):
     with pytest.raises(WhyalikeError, match=message):
-        install_view(name, source, tmp_path)
+        install_encoding(name, source, tmp_path)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_view_whose_definition_has_changed_makes_no_codes(tmp_path, monkeypatch):
-    view = install_view("colour", None, tmp_path)
-    monkeypatch.setitem(
-        registry.BUILT_IN, "colour", dataclasses.replace(view.definition, version=0)
-    )
-    later = load_view(tmp_path)
-    assert (view.outdated, later.outdated, later.recipe) == (False, True, view.recipe)
-    with pytest.raises(WhyalikeError, match="index the library again"):
-        later.palette_codes([(200, 0, 0)])
+@pytest.mark.parametrize("change", [{"kind": "colour@9"}, {"definition": "another key"}])
+def test_an_encoding_from_a_later_release_makes_no_codes(tmp_path, change):
+    record = dataclasses.replace(install_encoding("colour", None, tmp_path).record, **change)
+    with pytest.raises(WhyalikeError, match="upgrade whyalike"):
+        Encoding(tmp_path, record.as_json()).palette_codes([(200, 0, 0)])
 
 
 @pytest.mark.parametrize("file", [RECORD_FILE, CONSTANTS_FILE])
-def test_damage_to_a_views_folder_is_named(file, tmp_path):
-    install_view("colour", None, tmp_path)
+def test_damage_to_a_views_folder_changes_no_code(file, tmp_path):
+    sound = install_encoding("colour", None, tmp_path)
+    codes = sound.palette_codes([(200, 0, 0)])
     (tmp_path / file).write_bytes((tmp_path / file).read_bytes()[:-1] + b"?")
-    with pytest.raises(WhyalikeError, match="damaged"):
-        load_view(tmp_path).palette_codes([(200, 0, 0)])
+    damaged = load_encoding("colour", tmp_path, sound.recipe)
+    assert np.array_equal(damaged.palette_codes([(200, 0, 0)]), codes)
+
+
+def test_constants_that_cannot_be_made_again_are_named(tmp_path):
+    record = dataclasses.replace(install_encoding("colour", None, tmp_path).record, constants="0")
+    with pytest.raises(WhyalikeError, match=f"{CONSTANTS_FILE} is damaged"):
+        Encoding(tmp_path, record.as_json()).palette_codes([(200, 0, 0)])
 
 
 OFFLINE_USE = """
 import sys, pathlib, numpy
-from whyalike.engine.encodings import DEFAULT_VIEWS, Encoder, install_view
+from whyalike.engine.encodings.encoding import install_encoding
+from whyalike.engine.lanes import DEFAULT_LANES
 from whyalike.engine.networks.devices import choose_device
 
 sys.modules.update(torch=None, huggingface_hub=None)  # Importing either now fails.
-views = []
-for name in DEFAULT_VIEWS:
+encodings = []
+for name in DEFAULT_LANES:
     pathlib.Path(name).mkdir()
-    views.append(install_view(name, None, pathlib.Path(name)))
+    encodings.append(install_encoding(name, None, pathlib.Path(name)))
 assert not {"cv2", "onnxruntime"} & set(sys.modules)
-pixels = numpy.zeros((8, 8, 3), numpy.uint8)
-encoder = Encoder(views, choose_device("auto"))
-print(*encoder.codes({view.name: view.prepare(pixels)[None] for view in views}))
+pixels, device = numpy.zeros((8, 8, 3), numpy.uint8), choose_device("auto")
+print(*[one.name for one in encodings if one.encode(one.prepare(pixels)[None], device).size])
 """
 
 

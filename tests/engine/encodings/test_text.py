@@ -4,14 +4,16 @@ import torch
 from safetensors.torch import save_file
 
 from whyalike.engine import WhyalikeError
-from whyalike.engine.encodings import Encoder, install_view
+from whyalike.engine.encodings.encoding import install_encoding
+from whyalike.engine.encodings.model_files import is_ready
+from whyalike.engine.lanes import lanes_of
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.networks import siglip
 
 
 @pytest.fixture
 def view(tmp_path):
-    return install_view("text", None, tmp_path)
+    return install_encoding("text", None, tmp_path)
 
 
 @pytest.mark.parametrize(("words", "message"), [(" \n", "no words"), ("door " * 999, "too many")])
@@ -21,10 +23,8 @@ def test_no_words_and_endless_words_are_refused_before_any_model_loads(view, wor
 
 
 def test_only_the_text_view_takes_words(view, tmp_path_factory):
-    colour = install_view("colour", None, tmp_path_factory.mktemp("colour"))
-    assert (view.takes_words, colour.takes_words) == (True, False)
-    with pytest.raises(WhyalikeError, match="colour takes no words"):
-        colour.word_codes("a door")
+    colour = install_encoding("colour", None, tmp_path_factory.mktemp("colour"))
+    assert [lane.takes_words for lane in lanes_of([view, colour]).values()] == [True, False]
 
 
 def test_a_checkpoints_layers_get_timms_names_and_order(tmp_path):
@@ -48,15 +48,15 @@ def test_a_checkpoints_layers_get_timms_names_and_order(tmp_path):
 
 
 def test_words_find_their_picture(view, samples):
-    if not view.is_ready():
+    if not (is_ready(view) and is_ready(view, for_words=True)):
         pytest.skip("a 1.5 GB download: prepare it with `whyalike models FOLDER --view text`")
     paths = sorted(samples.glob("*.jpg"))[::9]
     batch = np.stack([view.prepare(decode_picture(path).pixels) for path in paths])
-    codes = Encoder([view]).codes({"text": batch})["text"]
+    codes = view.encode(batch)
     for index, path in enumerate(paths):
         words = view.word_codes(f"A {path.name.split('-')[0].upper()}")
         assert np.bitwise_count(codes[:, None] ^ words).sum(axis=(1, 2)).argmin() == index
 
-    assert view.word_codes("Tür 東京 \udcff").shape == (8, view.width)
+    assert view.word_codes("Tür 東京 \udcff").shape == (8, view.record.width)
     with pytest.raises(WhyalikeError, match="too many"):
         view.word_codes("door " * 70)

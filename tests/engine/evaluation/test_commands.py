@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -8,12 +9,14 @@ import pytest
 from support.clips import panning, write_clip
 from whyalike.engine import Library
 from whyalike.engine.cli import measuring
-from whyalike.engine.encodings import DEFAULT_VIEWS, load_view
+from whyalike.engine.encodings.encoding import Encoding
 from whyalike.engine.evaluation.metrics import average_precision
 from whyalike.engine.evaluation.transfer import suggest_weights
 from whyalike.engine.evaluation.tuning import tune
+from whyalike.engine.lanes import DEFAULT_LANES
 from whyalike.engine.runtime.disk import default_library
 from whyalike.engine.store.catalogue import Catalogue
+from whyalike.engine.store.records import StoredEncoding
 from whyalike.engine.store.writer import open_writer
 
 
@@ -53,23 +56,26 @@ def map_by_searching(library, paths, label, weights):
 
 def add_float_view(path):
     """Random codes will do, since a search by an indexed picture runs no network."""
-    with Library.open(path) as library:
-        rows, model = library.snapshot().rows, library.views["colour"]
-    codes = np.random.default_rng(0).normal(size=(len(rows), 16)).astype(np.float32)
+    shutil.unpack_archive(
+        Path(__file__).parents[1] / "store" / "format-1.zip", path.parent / "kept"
+    )
+    with Library.open(path) as library, Library.open(path.parent / "kept" / "library") as kept:
+        rows, trained = library.snapshot().rows, kept.views["own"].current
+    codes = np.random.default_rng(0).normal(size=(len(rows), trained.record.width))
     with open_writer(Catalogue(path)) as writer, writer.transaction():
-        folder = shutil.copytree(model.folder, model.folder.with_name("floats"))
-        record = json.loads((folder / "view.json").read_text())
-        floats = {"name": "floats", "bits": None, "width": 16, "constants": None}
-        (folder / "view.json").write_text(json.dumps(record | floats))
-        writer.add_view("floats", folder.name, load_view(folder).recipe)
-        writer.add_shard("floats", rows, codes)
+        folder = shutil.copytree(trained.folder, path / "views" / "floats")
+        record = dataclasses.replace(trained.record, name="floats").as_json()
+        recipe = Encoding(folder, record).recipe
+        writer.add_encoding(StoredEncoding("floats", "floats", folder.name, recipe, record))
+        writer.add_shard("floats", rows, codes.astype(np.float32))
+        writer.sql.execute("DELETE FROM missing")
 
 
 def test_evaluate_ranks_as_search_does(cli, labelled, samples, library):
     add_float_view(library)
     weights = "rgb=0.53,colour=-0.17,intensity=0.191,edges=0.109,floats=0.4"
     found = result(cli("evaluate", *labelled, "pattern", "--weights", weights, "--json"))
-    assert list(found["lanes"]) == ["fused", *DEFAULT_VIEWS, "floats"]
+    assert list(found["lanes"]) == ["fused", *DEFAULT_LANES, "floats"]
     with Library.open(library) as opened:
         expected = map_by_searching(
             opened, samples.iterdir(), lambda path: path.stem.split("-")[1], found["weights"]

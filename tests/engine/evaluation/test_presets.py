@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from whyalike.engine import Library, WhyalikeError
-from whyalike.engine.presets import BUILT_IN, delete_preset, presets, save_preset
+from whyalike.engine import BUILT_IN_PRESETS, Library, WhyalikeError
 
 
 @pytest.fixture
@@ -34,19 +33,19 @@ def test_a_preset_finds_what_its_name_says(library, samples, preset, trait, low,
 
 
 def test_only_presets_whose_views_the_library_has_are_offered(library):
-    assert list(library.presets()) == [name for name in BUILT_IN if name != "Best match"]
+    assert list(library.presets()) == [name for name in BUILT_IN_PRESETS if name != "Best match"]
     library.forget_view("edges")
     assert "Same pattern" not in library.presets()
     assert "Same colours" in library.presets()
 
 
 def test_own_presets_stay_with_the_library_until_deleted(library):
-    save_preset(library, " Café <b> ", {"colour": -1, "rgb": 3})
+    library.save_preset(" Café <b> ", {"colour": -1, "rgb": 3})
     with Library.open(library.path) as again:
-        *_, (name, weights) = presets(again).items()
+        *_, (name, weights) = again.presets().items()
     assert name == "Café <b>"
     assert weights == {"rgb": 0.75, "colour": -0.25, "intensity": 0, "edges": 0}
-    delete_preset(library, name)
+    library.delete_preset(name)
     assert name not in library.presets()
 
 
@@ -58,6 +57,6 @@ def test_unusable_presets_are_refused(library):
         ("Typo", {"color": 1}, "Unknown view"),
     ]:
         with pytest.raises(WhyalikeError, match=message):
-            save_preset(library, name, weights)
+            library.save_preset(name, weights)
     with pytest.raises(WhyalikeError, match="not one of your own"):
-        delete_preset(library, "Balanced")
+        library.delete_preset("Balanced")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.labelled import classes_of, indexed_set, noisy_codes
-from whyalike.engine.encodings import DEFAULT_VIEWS, install_view
+from whyalike.engine.encodings.encoding import install_encoding
 from whyalike.engine.evaluation.class_table import (
     SHIPPED_TABLE,
     add_to_table,
@@ -10,6 +10,7 @@ from whyalike.engine.evaluation.class_table import (
     read_table,
 )
 from whyalike.engine.evaluation.transfer import classify
+from whyalike.engine.lanes import DEFAULT_LANES
 from whyalike.engine.runtime.errors import WhyalikeError
 
 LABELS = classes_of([12, 12, 12, 3])
@@ -77,9 +78,9 @@ def test_a_file_that_is_no_table_is_refused_and_kept(tmp_path, classes, content)
 
 def test_the_shipped_table_was_made_with_the_default_views(tmp_path):
     recipes = {}
-    for name in DEFAULT_VIEWS:
+    for name in DEFAULT_LANES:
         (tmp_path / name).mkdir()
-        recipes[name] = install_view(name, None, tmp_path / name).recipe
+        recipes[name] = install_encoding(name, None, tmp_path / name).recipe
     classes = read_table(SHIPPED_TABLE)
     assert classes
     assert all(known.recipes == recipes for known in classes), "rebuild it: see docs/quality.md"

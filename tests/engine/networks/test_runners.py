@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from whyalike.engine import WhyalikeError
+from whyalike.engine.encodings.built_in import newest
 from whyalike.engine.encodings.coder import unit
-from whyalike.engine.encodings.defaults import DEFAULTS
+from whyalike.engine.lanes import DEFAULT_LANES
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.networks.onnx_runner import OnnxRunner
 from whyalike.engine.networks.torch_runner import TorchRunner
@@ -18,9 +19,9 @@ def cosines(first, second):
     return (unit(first) * unit(second)).sum(axis=1)
 
 
-@pytest.mark.parametrize("name", [name for name, view in DEFAULTS.items() if view.network])
+@pytest.mark.parametrize("name", [name for name in DEFAULT_LANES if newest(name).network])
 def test_every_runner_gives_the_same_features(name, samples):
-    view = DEFAULTS[name]
+    view = newest(name)
     paths = sorted(samples.glob("*.jpg"))[::10]
     batch = np.stack([view.prepare(decode_picture(path).pixels) for path in paths])
     onnx = OnnxRunner(view.network)
@@ -46,7 +47,7 @@ class SmallCard(torch.nn.Module):
 
 def test_a_batch_too_large_for_the_gpu_is_split():
     def runner(room):
-        network = dataclasses.replace(DEFAULTS["rgb"].network, build=lambda *_: SmallCard(room))
+        network = dataclasses.replace(newest("rgb").network, build=lambda *_: SmallCard(room))
         return TorchRunner(network, "cpu")
 
     batch = np.arange(7, dtype=np.uint8).reshape(7, 1, 1, 1)
@@ -58,7 +59,7 @@ def test_a_batch_too_large_for_the_gpu_is_split():
 def test_a_networks_key_follows_its_version_weights_and_constants(tmp_path):
     fitted = tmp_path / "fitted"
     fitted.write_bytes(b"first")
-    network = dataclasses.replace(DEFAULTS["rgb"].network, constants=(fitted,))
+    network = dataclasses.replace(newest("rgb").network, constants=(fitted,))
     other_weights = (network.weights[0], dataclasses.replace(network.weights[1], sha256="0"))
     keys = {
         network.key,

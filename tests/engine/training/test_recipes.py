@@ -8,8 +8,8 @@ import torch
 
 from support.classes import write_classes
 from whyalike.engine.networks.papers.alexnet import AlexNet
+from whyalike.engine.networks.papers.loader import load_encoder
 from whyalike.engine.networks.papers.recipes import RECIPES
-from whyalike.engine.networks.papers.run_folder import load_encoder
 from whyalike.engine.training.batches import batch_indices, random_crops
 from whyalike.engine.training.job import TrainingConfig, train
 from whyalike.engine.training.loop import make_optimiser
