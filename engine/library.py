@@ -258,8 +258,7 @@ class Library:
         roots = dict.fromkeys([*catalogue.folders(), *offline])
         folders = [Folder(paths.shown(root), root not in offline) for root in roots]
         pictures, videos = catalogue.counts()
-        lacking = [catalogue.count_lacking(encoding.name) for encoding in self._lanes.deep()]
-        deep = Coverage(pictures + videos - max(lacking), pictures + videos) if lacking else None
+        deep = self._lanes.deep_coverage()
         views = list(self.views.values())
         skipped = [*catalogue.skipped(), *self._lanes.damaged()]
         return Info(pictures, videos, views, folders, skipped, deep, self._vanished())

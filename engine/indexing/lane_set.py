@@ -14,7 +14,7 @@ from ..runtime.pool import run_apart
 from ..runtime.progress import OnProgress, ignore_progress
 from ..runtime.workers import send
 from ..store.catalogue import Catalogue
-from ..store.records import Skipped, StoredEncoding
+from ..store.records import Coverage, Skipped, StoredEncoding
 from ..store.schema import VIEWS_FOLDER
 from ..store.writer import Writer
 
@@ -50,6 +50,12 @@ class LaneSet:
         if not self._catalogue.setting(_DEEP_SETTING, True):
             return []
         return [lane.current for lane in self.all().values() if lane.definition.is_deep]
+
+    def deep_coverage(self) -> Coverage | None:
+        """None while the deep pass is off."""
+        total = sum(self._catalogue.counts())
+        lacking = [self._catalogue.count_lacking(encoding.name) for encoding in self.deep()]
+        return Coverage(total - max(lacking), total) if lacking else None
 
     def switch_deep_pass(self, is_on: bool) -> None:
         """Needs no lock. Switching it on takes effect once the library has the deep lane."""

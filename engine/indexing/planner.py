@@ -46,8 +46,9 @@ class _Stage:
         if not count or next(self._reachable_gaps(), None) is None:
             return
         # The deep pass counts from the library's start, so that it goes on where it stood.
-        total = sum(catalogue.counts()) if self._is_deep else count
-        done = total - count
+        deep = self._lanes.deep_coverage() if self._is_deep else None
+        done = deep.done if deep else 0
+        total = done + count
         title = DEEP_TASK if self._is_deep else UPGRADE_TASK
         with run.start_pool(self._encodings(), count) as pool:
             committed_at = time.monotonic()

@@ -94,7 +94,7 @@ def test_filling_in_opens_no_placeholder_and_no_offline_file(
     library.index(photos, second_folder)
     library.switch_deep_pass(True)
     away = second_folder.rename(second_folder.with_name("away"))
-    asked, read_files = [], planner.read_files
+    asked, reports, read_files = [], [], planner.read_files
 
     def note(pool, tasks, *options):
         return read_files(pool, (asked.append(task.path) or task for task in tasks), *options)
@@ -108,7 +108,8 @@ def test_filling_in_opens_no_placeholder_and_no_offline_file(
     with monkeypatch.context() as patch:
         patch.setattr(planner, "os", SimpleNamespace(stat=stat))
         patch.setattr(planner, "read_files", note)
-        library.fill_in()
+        library.fill_in(reports.append)
+    assert (reports[-1].done, reports[-1].total) == (3, 4)  # The offline one is left out.
     assert sorted(map(os.path.basename, asked)) == [b"a.jpg", b"c.jpg", b"d.jpg"]
     assert (library.info().deep, library.info().skipped) == ((3, 5), [])
     away.rename(second_folder)
