@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import tempfile
+import secrets
 from pathlib import Path
 
 import platformdirs
@@ -27,17 +27,17 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_atomically(path: Path, data: bytes | memoryview) -> None:
-    """After a crash `path` is whole, old or new. Only its owner may read it."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
+def write_atomically(path: Path, data: bytes | memoryview, mode: int = 0o600) -> None:
+    """After a crash `path` is whole, old or new. By default only its owner may read it."""
+    draft = path.with_name(f"{secrets.token_hex(8)}.draft")
     try:
-        with os.fdopen(handle, "wb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
