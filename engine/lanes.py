@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from .encodings.definition import Definition
 from .encodings.encoding import Encoding
+from .runtime.arguments import expect
 from .runtime.errors import WhyalikeError
 from .store.catalogue import Catalogue
 
@@ -85,8 +86,13 @@ def lanes_of(encodings: Sequence[Encoding]) -> dict[str, Lane]:
 
 def check_lanes(names: Collection[str], lanes: Collection[str]) -> None:
     for name in names:
-        if name not in lanes:
+        if not isinstance(name, str) or name not in lanes:
             raise WhyalikeError(f"Unknown view {name!r}: this library has {', '.join(lanes)}.")
+
+
+def check_weights(weights: Weights, lanes: Collection[str]) -> None:
+    expect(weights, Mapping, "Weights are a dictionary of numbers by view")
+    check_lanes(weights, lanes)
 
 
 def rescale(weights: Weights, lanes: Collection[str]) -> dict[str, float]:

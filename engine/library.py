@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,18 +22,19 @@ from .indexing.planner import fill_in
 from .indexing.quick_pass import quick_pass
 from .indexing.run import IndexReport, Run
 from .indexing.watch import watch
-from .lanes import DEEP_LANE, DEFAULT_LANES, Lane, Weights, check_lanes, rescale
+from .lanes import DEEP_LANE, DEFAULT_LANES, Lane, Weights, check_weights, rescale
 from .media.file_types import SIDE
 from .networks import devices
 from .networks.prepared import discard_downloads
 from .networks.spec import HubFile
+from .runtime.arguments import check_count, check_path, expect, several, several_paths
 from .runtime.arrays import Ids
 from .runtime.disk import StrPath, default_library
-from .runtime.errors import Paused, WhyalikeError
+from .runtime.errors import Paused
 from .runtime.pool import Pool, default_worker_count
 from .runtime.progress import OnProgress, Progress, ignore_progress
 from .search.distances import hamming
-from .search.query import EVERYTHING, Example, Filter, Query, as_example
+from .search.query import EVERYTHING, Example, Filter, Query, as_example, check_filter
 from .search.query_worker import Preview
 from .search.ranking import Hit, Ranking
 from .search.searcher import Searcher
@@ -68,6 +69,14 @@ class DeepCost:
 
 class _Closed(Paused):
     """Ends work that was under way when the library was closed."""
+
+
+def _check_progress(progress: object) -> None:
+    expect(progress, Callable, "`progress` is a function")
+
+
+def _row_ids(rows: Iterable[int]) -> tuple[int, ...]:
+    return several(rows, Integral, "A row id is a whole number")
 
 
 class Library:
@@ -109,6 +118,7 @@ class Library:
         self.close()
 
     def _until_closed(self, progress: OnProgress) -> OnProgress:
+        _check_progress(progress)
         closings = self._closings
 
         def tell(now: Progress) -> None:
@@ -139,9 +149,7 @@ class Library:
         the deep pass on or off for good. `background` workers yield to other programs. With `only`,
         no other file is decoded. `quick_only` leaves the rest to `fill_in`.
         """
-        globs = [exclude] if isinstance(exclude, str) else list(exclude)
-        if not all(isinstance(glob, str) for glob in globs):
-            raise WhyalikeError(f"What to exclude is given as text, not as {exclude!r}.")
+        globs = several(exclude, str, "What to exclude is text")
         followed.check_folders(self._catalogue, folders)
         run = self._run(progress, device, workers, background, only)
         starts = tuple(map(paths.directory_key, folders)) or (b"",)
@@ -175,8 +183,10 @@ class Library:
         background: bool,
         only: Collection[str] | None,
     ) -> Run:
-        if workers is not None and not (isinstance(workers, Integral) and workers > 0):
-            raise WhyalikeError(f"The number of workers must be 1 or more, not {workers!r}.")
+        if workers is not None:
+            check_count(workers, "The number of workers")
+        only = None if only is None else several_paths(only)
+        expect(device, str, "A device is a name")
         if device != "auto":
             devices.choose_device(device)  # Reject an unusable one now, even if no file is new.
         return Run(self._catalogue, self._until_closed(progress), device, workers, background, only)
@@ -193,6 +203,7 @@ class Library:
 
     def switch_deep_pass(self, is_on: bool) -> None:
         """The next `index` or `fill_in` does the work. Switching off keeps the codes."""
+        expect(is_on, bool, "The deep pass is switched by True or False")
         if is_on and DEEP_LANE not in self.views:
             self.add_view(DEEP_LANE)
         self._lanes.switch_deep_pass(is_on)
@@ -215,11 +226,16 @@ class Library:
         self, name: str, source: StrPath | None = None, progress: OnProgress = ignore_progress
     ) -> None:
         """Add a view for good, at weight 0. The next `index` computes its codes."""
+        expect(name, str, "A view's name is text")
+        if source is not None:
+            check_path(source)
         wanted = [(name, os.fspath(source) if source else None)]
         with open_writer(self._catalogue) as writer:
             self._lanes.add(writer, wanted, self._until_closed(progress))
 
     def forget_view(self, *names: str) -> None:
+        for name in names:
+            expect(name, str, "A view's name is text")
         with open_writer(self._catalogue) as writer:
             self._lanes.drop(writer, names)
         if DEEP_LANE in names:
@@ -237,7 +253,7 @@ class Library:
 
     def forget_files(self, files: Iterable[StrPath]) -> None:
         """For files that were deleted on purpose, so that however many they are, none is missed."""
-        gone = [file for file in files if not os.path.lexists(file)]
+        gone = [file for file in several_paths(files) if not os.path.lexists(file)]
         with open_writer(self._catalogue) as writer:
             known = [file.id for file in self._catalogue.find(gone).values()]
             with writer.transaction():
@@ -250,6 +266,7 @@ class Library:
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Yields whenever `index` may find something new, until `stop` is set."""
+        expect(stop, threading.Event, "`stop` is a threading.Event")
         return watch(self._catalogue, stop)
 
     # What it holds.
@@ -269,8 +286,7 @@ class Library:
         return Info(pictures, videos, views, folders, catalogue.skipped(), deep, self._vanished())
 
     def _vanished(self) -> dict[str, int]:
-        counts = {root: len(self._catalogue.vanished(root)) for root in self._catalogue.folders()}
-        return {paths.shown(root): count for root, count in counts.items() if count}
+        return {paths.shown(root): n for root, n in self._catalogue.count_vanished().items()}
 
     def generation(self) -> int:
         """Grows with each commit, by any program."""
@@ -278,20 +294,21 @@ class Library:
 
     def collection(self, within: Filter = EVERYTHING) -> Ids:
         """One row id for each file, newest first."""
+        check_filter(within)
         return self._searcher.collection(within)
 
     def items(self, rows: Iterable[int]) -> list[Item]:
         """In the order given, without rows that have gone."""
-        return self._searcher.items(rows)
+        return self._searcher.items(_row_ids(rows))
 
     def thumbnails(self, rows: Iterable[int]) -> dict[int, bytes]:
         """JPEG data, by row id."""
-        return self._catalogue.thumbnails(rows)
+        return self._catalogue.thumbnails(_row_ids(rows))
 
     def rows_of(self, files: Iterable[StrPath]) -> dict[str, Ids]:
         """The row ids of those files that are indexed."""
         snapshot = self.snapshot()
-        found = self._catalogue.find(files)
+        found = self._catalogue.find(several_paths(files))
         return {path: snapshot.rows[snapshot.span(file.id)] for path, file in found.items()}
 
     def snapshot(self) -> Snapshot:
@@ -306,7 +323,7 @@ class Library:
         return lanes.default_weights(self._catalogue, self.views)
 
     def save_weights(self, weights: Weights) -> None:
-        check_lanes(weights, self.views)
+        check_weights(weights, self.views)
         self._catalogue.save_setting("weights", rescale(weights, self.views))
 
     def presets(self) -> dict[str, dict[str, float]]:
@@ -314,10 +331,12 @@ class Library:
 
     def save_preset(self, name: str, weights: Weights) -> None:
         """In place of the user's earlier preset of that name."""
-        check_lanes(weights, self.views)
+        check_weights(weights, self.views)
+        expect(name, str, "A preset's name is text")
         lanes.save_preset(self._catalogue, name, weights)
 
     def delete_preset(self, name: str) -> None:
+        expect(name, str, "A preset's name is text")
         lanes.delete_preset(self._catalogue, name)
 
     # Searching.
@@ -333,14 +352,15 @@ class Library:
         within: Filter = EVERYTHING,
         progress: OnProgress = ignore_progress,
     ) -> Ranking:
-        if not isinstance(within, Filter):
-            raise WhyalikeError(f"`within` is a Filter, not {within!r}.")
+        check_filter(within)
+        _check_progress(progress)
         if not isinstance(query, Query):
             query = Query(like=[as_example(query)])
         return self._searcher.search(query, within, self.views, self.weights, progress)
 
     def preview(self, example: Example | StrPath, side: int = SIDE) -> Preview:
         """The picture with its shorter side at most `side`, and as each view sees it."""
+        check_count(side, "A preview's side")
         return self._searcher.reader.preview(as_example(example), side, self.views.values())
 
     # Copies and stacks.
@@ -349,6 +369,7 @@ class Library:
         """Groups of copies, the best first, judged from the files as they are now."""
         from .analysis.copies.finding import CopyFinder
 
+        _check_progress(progress)
         with Pool() as pool:
             parts = self._catalogue, self._searcher, self.views, self._evidence
             return CopyFinder(*parts, pool, progress).find()
@@ -369,6 +390,7 @@ class Library:
         return Choices.load(self._catalogue)
 
     def save_copy_choices(self, choices: Choices) -> None:
+        expect(choices, Choices, "Choices are what `copy_choices` gives")
         choices.save(self._catalogue)
 
     def trash_spares(
@@ -388,12 +410,13 @@ class Library:
 
     def stacks(self, hits: Sequence[Hit]) -> list[list[Hit]]:
         """A lane with bursts, RAW+JPEG pairs, Live Photos and copies folded together."""
-        return self._current_stacks().fold(hits)
+        return self._current_stacks().fold(several(hits, Hit, "What is stacked are hits"))
 
     def stacked_lane(
         self, ranking: Ranking, weights: Weights | None = None, top: int = 20
     ) -> list[list[Hit]]:
         """The best `top` stacks by `weights`, each whole. One view's lane is `{view: 1}`."""
+        expect(ranking, Ranking, "A lane is read from the Ranking that `search` gives")
         stacks, count = self._current_stacks(), top
         while True:
             hits = ranking.fused(weights, count)

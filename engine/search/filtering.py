@@ -10,7 +10,7 @@ from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
 from ..store import paths
 from ..store.catalogue import Catalogue
-from .query import Filter
+from .query import Filter, check_filter
 from .snapshot import Snapshot
 
 
@@ -23,7 +23,8 @@ class FilterMasks:
         self._masks: dict[Filter, Mask] = {}
 
     def allowed(self, within: Filter) -> Mask:
-        lasting = dataclasses.replace(within, not_folder=None, not_files=())
+        check_filter(within)
+        lasting = dataclasses.replace(within, not_folder=None, not_files=(), not_ids=())
         mask = self._masks.get(lasting)
         if mask is None:
             mask = self._lasting_mask(lasting)
@@ -32,9 +33,9 @@ class FilterMasks:
         if within.not_folder is not None:
             hidden = self._files_in(within.not_folder, deep=False)
             mask &= ~np.isin(self._snapshot.files, hidden)
-        if within.not_files:
-            for file in self._catalogue.find(within.not_files).values():
-                mask[self._snapshot.span(file.id)] = False
+        found = self._catalogue.find(within.not_files).values() if within.not_files else ()
+        for file in (*within.not_ids, *(file.id for file in found)):
+            mask[self._snapshot.span(file)] = False
         return mask
 
     def _files_in(self, folder: StrPath, deep: bool) -> Ids:

@@ -1,6 +1,7 @@
 """What the user asks for."""
 
 import datetime
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from numbers import Integral, Real
 from typing import Literal
 
 from ..media.file_types import Region
+from ..runtime.arguments import check_path, expect, several, several_paths
 from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
 
@@ -21,19 +23,19 @@ class Example:
     source: StrPath | bytes
     region: Region | None = None
     seconds: float | None = None
+    file: int | None = None  # An offline item's, since another drive's file may lie at its path.
 
     def __post_init__(self) -> None:
-        if not isinstance(self.source, str | bytes | os.PathLike):
-            raise WhyalikeError(
-                f"A picture is given as a path or as bytes, not as {self.source!r}."
-            )
+        expect(self.source, str | bytes | os.PathLike, "A picture is a path or bytes")
         if self.region is not None:
             region = tuple(self.region) if isinstance(self.region, Iterable) else ()
             if len(region) != 4 or not all(isinstance(number, Integral) for number in region):
                 raise WhyalikeError(f"A region is four whole numbers, not {self.region!r}.")
             object.__setattr__(self, "region", tuple(map(int, region)))
-        if not isinstance(self.seconds, Real | None):
-            raise WhyalikeError(f"A moment is a number of seconds, not {self.seconds!r}.")
+        expect(self.seconds, Real | None, "A moment is a number of seconds")
+        expect(self.file, Integral | None, "A file's id is a whole number")
+        if not math.isfinite(self.seconds or 0):
+            raise WhyalikeError(f"There is no moment at {self.seconds} seconds.")
 
     @property
     def path(self) -> str | None:
@@ -55,12 +57,13 @@ class Query:
     text: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("like", "unlike", "palette"):
-            value = getattr(self, name)
-            single = isinstance(value, str | bytes | os.PathLike | Example)
-            object.__setattr__(self, name, (value,) if single else tuple(value))
-        if not isinstance(self.text, str | None):
-            raise WhyalikeError(f"Words are given as text, not as {self.text!r}.")
+        picture = str | bytes | os.PathLike | Example, "A picture is a path, bytes or an Example"
+        for name in ("like", "unlike"):
+            object.__setattr__(self, name, several(getattr(self, name), *picture))
+        expect(self.for_view, Mapping, "`for_view` gives a picture for each view's name")
+        several(self.for_view.values(), *picture)
+        object.__setattr__(self, "palette", several(self.palette, str, "A colour is text"))
+        expect(self.text, str | None, "Words are text")
 
     def colours(self) -> list[tuple[int, int, int]]:
         if len(self.palette) > MOST_COLOURS:
@@ -90,20 +93,24 @@ class Filter:
     kind: Literal["pictures", "videos"] | None = None
     not_folder: StrPath | None = None  # Without its sub-folders.
     not_files: Sequence[StrPath] = ()
+    not_ids: Sequence[
+        int
+    ] = ()  # `Item.file`, for those that share their path with another drive's.
 
     def __post_init__(self) -> None:
         if self.kind not in (None, "pictures", "videos"):
             raise WhyalikeError(f"A filter's kind is 'pictures' or 'videos', not {self.kind!r}.")
-        for name in ("after", "before"):
-            if not isinstance(day := getattr(self, name), datetime.date | None):
-                raise WhyalikeError(f"A filter's `{name}` is a datetime.date, not {day!r}.")
-        is_single = isinstance(self.not_files, str | os.PathLike)
-        object.__setattr__(
-            self, "not_files", (self.not_files,) if is_single else tuple(self.not_files)
-        )
-        for path in (self.folder, self.not_folder, *self.not_files):
-            if not isinstance(path, str | os.PathLike | None):
-                raise WhyalikeError(f"A filter takes paths, and {path!r} is none.")
+        for day in (self.after, self.before):
+            expect(day, datetime.date | None, "A filter's day is a datetime.date")
+        object.__setattr__(self, "not_files", several_paths(self.not_files))
+        object.__setattr__(self, "not_ids", several(self.not_ids, Integral, "An id is a number"))
+        for folder in (self.folder, self.not_folder):
+            if folder is not None:
+                check_path(folder)
+
+
+def check_filter(within: object) -> None:
+    expect(within, Filter, "`within` is a Filter")
 
 
 EVERYTHING = Filter()

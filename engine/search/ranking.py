@@ -3,14 +3,14 @@
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lanes import Lane, Weights, check_lanes, lift, rescale
+from ..lanes import Lane, Weights, check_lanes, check_weights, lift, rescale
+from ..runtime.arguments import check_count
 from ..runtime.arrays import Ids, Mask
 from ..runtime.errors import WhyalikeError
 from ..store.records import Coverage, Item
@@ -82,12 +82,11 @@ class Ranking:
             if not any(weights[view] for view in self.views):
                 weights = dict.fromkeys(self.views, 1)
             weights = lift(weights, self.views, self.named)
-        check_lanes(weights, self._scan.lanes)
+        check_weights(weights, self._scan.lanes)
         return rescale(weights, self.views)
 
     def fused(self, weights: Weights | None = None, top: int = 20) -> list[Hit]:
-        if not isinstance(top, Integral) or top < 1:
-            raise WhyalikeError(f"The number of results must be 1 or more, not {top!r}.")
+        check_count(top, "The number of results")
         return self._hits(self.weights(weights), int(top), self._allowed)
 
     def lane(self, view: str, top: int = 20) -> list[Hit]:
@@ -121,6 +120,7 @@ class Ranking:
     def is_close(self, view: str) -> bool:
         """False where even the best match besides the query is not really close."""
         scan = self._scan
+        check_lanes([view], scan.lanes)
         close = scan.lanes[view].definition.close
         if close is None or view not in scan.plain_views:
             return True

@@ -151,6 +151,8 @@ class ExampleReader:
 
     def _stored(self, example: Example) -> _Stored | None:
         """The library's entry for the example, unless the file has changed since."""
+        if example.file and (items := self._items_of(example.file)) and not items[0].online:
+            return _Stored(example.file, items, reachable=False)
         if not example.path or not (file := self._catalogue.find([example.path]).get(example.path)):
             return None
         items = self._items_of(file.id)

@@ -5,6 +5,7 @@ import datetime
 import json
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -33,6 +34,8 @@ from .schema import (
     select_ids,
 )
 from .shards import Shard
+
+_IN_DIRECTORY = f"(directories.path = ? OR {IN_SUBTREE})"  # Itself, or on one of its shelves.
 
 
 class ShardList(NamedTuple):
@@ -133,6 +136,16 @@ class Catalogue:
         with self.connect() as connection:
             return select_ids(connection, query, (*paths.subtree(directory), paths.SHELF_ENDING))
 
+    def count_vanished(self) -> dict[bytes, int]:
+        """By the innermost folder, for those that have any."""
+        query = """SELECT path, count(*) FROM directories CROSS JOIN files
+            WHERE directory = directories.id AND substr(path, -3) = ? GROUP BY path"""
+        folders, counts = self.folders(), Counter[bytes]()
+        for shelf, count in self._all(query, (paths.SHELF_ENDING,)):
+            if folder := paths.innermost(folders, shelf):
+                counts[folder] += count
+        return counts
+
     def files_without_own_date(
         self, directory: bytes
     ) -> list[tuple[int, bytes, float | None, str | None]]:
@@ -197,12 +210,12 @@ class Catalogue:
         """The indexed files among `wanted`, by the path as it was given."""
         found = {}
         query = f"""SELECT files.id, size, modified, changed, inode FROM {FILES}
-            WHERE path IN (?1, ?3) AND name = ?2 AND fingerprint IS NOT NULL ORDER BY path"""
+            WHERE {_IN_DIRECTORY} AND name = ? AND fingerprint IS NOT NULL ORDER BY path"""
         with self.connect() as connection:
             for path in wanted:
                 for name in paths.spellings(path):
                     directory, base = paths.split(os.fsencode(name))
-                    place = directory, base, directory + paths.SHELF
+                    place = directory, *paths.shelves(directory), base
                     for row in connection.execute(query, place).fetchall()[:1]:
                         found[os.fspath(path)] = KnownFile(row[0], name, Stamp(*row[1:]))
                     if os.fspath(path) in found:
@@ -278,11 +291,11 @@ class Catalogue:
             return select_ids(connection, query)
 
     def files_in(self, folder: StrPath, *, deep: bool) -> Ids:
-        query = f"SELECT files.id FROM {FILES} WHERE {IN_SUBTREE if deep else 'path IN (?, ?)'}"
+        query = f"SELECT files.id FROM {FILES} WHERE {IN_SUBTREE if deep else _IN_DIRECTORY}"
         keys = [os.path.join(os.fsencode(name), b"") for name in paths.spellings(folder)]
         with self.connect() as connection:
             parts = [
-                select_ids(connection, query, paths.subtree(k) if deep else [k, k + paths.SHELF])
+                select_ids(connection, query, paths.subtree(k) if deep else [k, *paths.shelves(k)])
                 for k in keys
             ]
         return np.concatenate(parts)

@@ -1,7 +1,9 @@
 """Paths as the catalogue keeps them: bytes, with a directory ending in a separator."""
 
 import os
+from collections.abc import Iterable
 
+from ..runtime.arguments import check_path
 from ..runtime.disk import StrPath
 
 SEPARATOR = os.fsencode(os.sep)
@@ -24,6 +26,11 @@ def shelved_file(path: bytes) -> bytes:
     return SHELF.join(split(path))
 
 
+def shelves(directory: bytes) -> tuple[bytes, bytes]:
+    """Bounds as `subtree` gives them. Files of one name from several drives need a shelf each."""
+    return subtree(directory + SHELF)
+
+
 def unshelved(path: bytes) -> bytes:
     while SHELF_ENDING in path:
         path = path.replace(SHELF_ENDING, SEPARATOR)
@@ -31,11 +38,13 @@ def unshelved(path: bytes) -> bytes:
 
 
 def absolute(path: StrPath) -> str:
+    check_path(path)
     return os.path.abspath(os.path.expanduser(path))
 
 
 def directory_key(path: StrPath) -> bytes:
     """With links resolved, so that one folder has one key however the user spells it."""
+    check_path(path)
     return os.path.join(os.fsencode(os.path.realpath(os.path.expanduser(path))), b"")
 
 
@@ -51,6 +60,11 @@ def split(path: bytes) -> tuple[bytes, bytes]:
 def subtree(directory: bytes) -> tuple[bytes, bytes]:
     """Bounds for `path >= ? AND path < ?`: the directory and all below it."""
     return directory, directory[:-1] + bytes([directory[-1] + 1])
+
+
+def innermost(directories: Iterable[bytes], path: bytes) -> bytes | None:
+    """Of the directories around `path`."""
+    return max(filter(path.startswith, directories), key=len, default=None)
 
 
 def spellings(path: StrPath) -> list[str]:

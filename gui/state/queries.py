@@ -28,13 +28,13 @@ def examples(query: Query) -> list[Example]:
 
 def example_of(item: Item) -> Example:
     """What a tile shows: the picture, or that frame of the video."""
-    return Example(item.path, seconds=item.seconds)
+    return Example(item.path, seconds=item.seconds, file=None if item.online else item.file)
 
 
 def query_example(item: Item) -> Example:
     """What "find similar" asks for: a whole video, unless a still has matched one moment of it."""
     is_moment = isinstance(item, Hit) and item.votes is None
-    return example_of(item) if is_moment else Example(item.path)
+    return example_of(item) if is_moment else replace(example_of(item), seconds=None)
 
 
 def palette_pixels(query: Query) -> Pixels:

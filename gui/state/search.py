@@ -107,7 +107,8 @@ class Search:
         return replace(
             self.filter,
             not_folder=queries.own_folder(query) if self.hides_own_folder else None,
-            not_files=tuple(one.path for one in queries.examples(query) if one.path),
+            not_files=[one.path for one in queries.examples(query) if one.path and not one.file],
+            not_ids=[one.file for one in queries.examples(query) if one.file],
         )
 
     def _visit(self, history: list[Query], place: int) -> None:

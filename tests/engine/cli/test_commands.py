@@ -83,6 +83,7 @@ def test_index_reports_skipped_files_and_succeeds(cli, tmp_path):
         ("--text door", "deep pass"),
         ("--after 01/02/2020", "not a date"),
         ("--in nowhere", "no folder nowhere"),
+        ("--not-in nowhere", "no folder nowhere"),
         ("--sheet nowhere/sheet.png", "nowhere"),
     ],
 )
