@@ -9,6 +9,7 @@ examples:
 
 import argparse
 
+from ..export.files import check_sheet_path
 from ..search.query import Example, Filter
 from .output import progress_bars, say
 from .search import print_lanes, read_lanes, save_sheet
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..samples.demo import open_demo
 
+    check_sheet_path(args.sheet)
     say("Drawing the sample collection.")
     library, folder, query = open_demo(library=args.library)
     with library:

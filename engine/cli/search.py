@@ -12,6 +12,7 @@ import argparse
 import os
 from typing import Any
 
+from ..export.files import check_csv_path, check_sheet_path, contact_sheet, write_csv
 from ..lanes import DEEP_LANE, Weights
 from ..library import Library
 from ..runtime.errors import UnreadableFile, WhyalikeError
@@ -53,6 +54,10 @@ def run(args: argparse.Namespace) -> None:
         raise WhyalikeError("--region and --at need a FILE.")
     if len(args.files) > 1 and (args.sheet or args.csv):
         raise WhyalikeError("--sheet and --csv hold one search: give one FILE.")
+    if args.sheet is not None:
+        check_sheet_path(args.sheet)
+    if args.csv is not None:
+        check_csv_path(args.csv)
     failures: dict[str, UnreadableFile] = {}  # A bad --like would fail alike for every FILE.
     with Library.open(args.library, create=False) as library:
         for file in args.files or [None]:
@@ -91,8 +96,6 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:
-        from ..export.files import write_csv
-
         write_csv(lanes["fused"], args.csv)
     if args.json:
         described = {name: [_describe(hit) for hit in hits] for name, hits in lanes.items()}
@@ -149,8 +152,6 @@ def _titles(library: Library, lanes: Lanes) -> dict[str, str]:
 
 
 def save_sheet(library: Library, lanes: Lanes, out: str, example: Example | None) -> None:
-    from ..export.files import contact_sheet
-
     titled = {title: lanes[name] for name, title in _titles(library, lanes).items()}
     contact_sheet(library, titled, out, library.preview(example).pixels if example else None)
     say(f"Saved {os.path.abspath(out)}")

@@ -1,14 +1,21 @@
 """The precision-recall plot."""
 
+import io
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 from ..runtime.errors import WhyalikeError
+from ..runtime.outputs import check_output, write_output
 from .metrics import RECALL_LEVELS
 from .results import FUSED, Scores
 
 _FORMATS = (".png", ".svg", ".pdf")
+_MARK = "whyalike precision and recall"  # Its title, so that the next plot may replace it.
+# Earlier releases left no mark, and only their SVG spells out its labels.
+_UNMARKED_LABELS = (b"<!-- Interpolated precision -->", b"<!-- Recall -->", b" (mAP ")
+_LARGEST_BYTES = 8 << 20
 
 
 def check_plot_path(path: Path) -> None:
@@ -17,8 +24,12 @@ def check_plot_path(path: Path) -> None:
         raise WhyalikeError("Plots come with the pip install, and not with the desktop app.")
     if path.suffix.lower() not in _FORMATS:
         raise WhyalikeError(f"The name of the plot {path} must end in {', '.join(_FORMATS)}.")
-    if not path.parent.is_dir():
-        raise WhyalikeError(f"There is no folder {path.parent} to hold the plot.")
+    check_output(path, _is_our_plot)
+
+
+def _is_our_plot(file: BinaryIO) -> bool:
+    content = file.read(_LARGEST_BYTES)
+    return _MARK.encode() in content or all(label in content for label in _UNMARKED_LABELS)
 
 
 def plot_curves(lanes: Mapping[str, Scores], title: str, path: Path) -> None:
@@ -35,4 +46,6 @@ def plot_curves(lanes: Mapping[str, Scores], title: str, path: Path) -> None:
     axes.set_title(title, parse_math=False)
     names = [f"{name} (mAP {scores.map:.1%})" for name, scores in lanes.items()]
     figure.legend(lines, names, loc="outside right center", frameon=False)
-    figure.savefig(path)
+    data = io.BytesIO()
+    figure.savefig(data, format=path.suffix[1:].lower(), metadata={"Title": _MARK})
+    write_output(path, data.getvalue(), _is_our_plot)

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..media.framing import scaled
 from ..runtime.arrays import Pixels
+from ..runtime.progress import OnProgress, Progress
 from ..search.ranking import Hit
 
 _TILE, _GAP, _MARGIN = 150, 10, 24
@@ -28,6 +29,7 @@ def draw_sheet(
     thumbnails: Mapping[int, bytes],
     labels: Mapping[str, str],
     query: Pixels | None,
+    progress: OnProgress,
 ) -> Image.Image:
     """The query and a key to the bars at the left; at the right, each lane under its title."""
     columns = min(_MAX_COLUMNS, max([1, *map(len, lanes.values())]))
@@ -49,13 +51,14 @@ def draw_sheet(
         sheet.bar(_MARGIN, key_top + 24 * line + 6, 24, 1, colours[view])
         sheet.text(_MARGIN + 34, key_top + 24 * line, label, _QUERY - 34, 14)
 
-    top = _MARGIN
+    top, done, total = _MARGIN, 0, sum(map(len, lanes.values()))
     for (title, hits), lane_height in zip(lanes.items(), heights, strict=True):
         sheet.text(left, top, title, sheet.image.width - left, 18)
         for place, hit in enumerate(hits):
             line, column = divmod(place, columns)
             x, y = left + column * (_TILE + _GAP), top + _TITLE + line * (_TILE + _CAPTION)
             sheet.hit(x, y, hit, thumbnails.get(hit.row), colours)
+            progress(Progress("Exporting", done := done + 1, total))
         top += lane_height
     return sheet.image
 
@@ -68,7 +71,10 @@ class _Sheet:
     def hit(
         self, x: int, y: int, hit: Hit, thumbnail: bytes | None, colours: Mapping[str, str]
     ) -> None:
-        self.picture(x, y, Image.open(io.BytesIO(thumbnail)) if thumbnail else None, _TILE)
+        picture = None
+        with suppress(OSError):  # A missing or damaged thumbnail leaves an empty tile.
+            picture = Image.open(io.BytesIO(thumbnail or b"")).convert("RGB")
+        self.picture(x, y, picture, _TILE)
         step = (_TILE + 3) // len(colours)
         for place, (view, colour) in enumerate(colours.items()):
             self.bar(x + place * step, y + _TILE + 4, step - 3, hit.closeness.get(view, 0), colour)

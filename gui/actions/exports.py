@@ -15,7 +15,7 @@ def as_csv(context: Context) -> None:
     from whyalike.engine import write_csv
 
     hits = _chosen_hits(context)
-    export = _exporter(context, hits, lambda path, _: write_csv(hits, path))
+    export = _exporter(context, hits, lambda path, progress: write_csv(hits, path, progress))
     title = f"Export {wording.counted(len(hits), 'result')} as CSV"
     prompts.choose_new_file(context.window(), title, "results.csv", export)
 
@@ -28,7 +28,9 @@ def as_sheet(context: Context) -> None:
     preview = session.previews.get(queries.main_example(session.search.query))
     query = preview.pixels if preview else None
     export = _exporter(
-        context, hits, lambda path, _: contact_sheet(session.library, lanes, path, query)
+        context,
+        hits,
+        lambda path, progress: contact_sheet(session.library, lanes, path, query, progress),
     )
     title = f"Export {wording.counted(len(hits), 'result')} as a contact sheet"
     prompts.choose_new_file(context.window(), title, "results.png", export)
