@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..media import dates
-from ..media.walk import is_in_cloud
+from ..media.walk import is_in_cloud, is_present
 from ..runtime.errors import Cancelled, WhyalikeError
 from ..runtime.pool import Pool
 from ..runtime.progress import OnProgress, Progress
@@ -32,23 +32,33 @@ def date_from_outside(
     """Give files that hold no date themselves that of a sidecar, or else that in their name."""
     waiting = list(directories)
     for start in range(0, len(waiting), _BATCH):
-        batch, changes = waiting[start : start + _BATCH], {}
-        for done, directory in enumerate(batch, start):
+        changes, digests = {}, {}
+        for done, directory in enumerate(waiting[start : start + _BATCH], start):
             progress(Progress("Reading dates", done, len(waiting), "folders"))
-            sidecars = dates.Sidecars(directories[directory].names)
-            for file, name, *before in writer.catalogue.files_without_own_date(directory):
-                found = dates.date_in_sidecars(directory, sidecars.of(name)), "sidecar"
-                if found[0] is None:
-                    found = dates.date_in_name(os.fsdecode(name)), "name"
-                now = [found[0], None if found[0] is None else found[1]]
-                if now != before:
-                    changes[file] = now
+            found = dict(_new_dates(writer, directory, directories[directory].names))
+            if is_present(directory):  # If its drive has gone, the sidecars only seemed empty.
+                changes |= found
+                digests[directory] = directories[directory].digest
         if changes:
             with writer.transaction():
                 for file, (taken, source) in changes.items():
-                    writer.set_date(file, taken, source)  # type: ignore[arg-type]
+                    writer.set_date(file, taken, source)
         with writer.unseen_transaction():
-            writer.set_sidecars({directory: directories[directory].digest for directory in batch})
+            writer.set_sidecars(digests)
+
+
+def _new_dates(
+    writer: Writer, directory: bytes, sidecar_names: Sequence[bytes]
+) -> Iterator[tuple[int, tuple[float | None, str | None]]]:
+    """Each file whose date changes, with the date and its source."""
+    sidecars = dates.Sidecars(sidecar_names)
+    for file, name, *before in writer.catalogue.files_without_own_date(directory):
+        taken, source = dates.date_in_sidecars(directory, sidecars.of(name)), "sidecar"
+        if taken is None:
+            taken, source = dates.date_in_name(os.fsdecode(name)), "name"
+        now = taken, None if taken is None else source
+        if now != tuple(before):
+            yield file, now
 
 
 def reread_dates(run: Run, writer: Writer) -> None:

@@ -2,9 +2,10 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ..media.volumes import Volume, volume_of
 from ..media.walk import EXACT, Exclusions, is_present
 from ..runtime.disk import StrPath
 from ..runtime.errors import WhyalikeError
@@ -24,13 +25,11 @@ class Target(NamedTuple):
 def check_folders(catalogue: Catalogue | None, chosen: Sequence[StrPath]) -> None:
     """A folder that is missing is a mistake, unless the library knows it: then it is offline."""
     for folder in chosen:
-        if not isinstance(folder, str | os.PathLike):
-            raise WhyalikeError(f"A folder is given as a path, not as {folder!r}.")
         key = paths.directory_key(folder)
         if os.path.isfile(paths.shown(key)):
             raise WhyalikeError(f"{folder} is a file: give the folder that holds it.")
         known = catalogue and (key in catalogue.folders() or catalogue.has_files(key))
-        if not os.fspath(folder) or not (known or os.path.isdir(key)):
+        if not (known or os.path.isdir(key)):
             raise WhyalikeError(f"There is no folder {os.fspath(folder)!r}.")
         if not known and not os.access(key, os.R_OK | os.X_OK):
             raise WhyalikeError(f"The folder {folder} cannot be read: permission denied.")
@@ -38,17 +37,26 @@ def check_folders(catalogue: Catalogue | None, chosen: Sequence[StrPath]) -> Non
 
 def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str]) -> list[Target]:
     """Follow the chosen folders from now on, and say what to walk. None chosen means all."""
-    before = writer.catalogue.folders()
-    folders = dict(before)
+    before, volumes = writer.catalogue.folders(), writer.catalogue.volumes()
     offline = writer.catalogue.offline_directories()
-    starts = sorted({paths.directory_key(folder) for folder in chosen} or folders)
+    named = {paths.directory_key(folder) for folder in chosen}
+    folders = dict(before)
+    for root in offline:
+        is_asked = root in before and (not named or root.startswith(tuple(named)))
+        if is_asked and (outer := _deleted_from(before, volumes, root)):
+            del folders[root]
+            if named:  # Only a walk of the folder around it takes its files out.
+                named = {outer, *named - {root}}
+    starts = sorted(named or folders)
     for start in starts:
         for root in filter(start.startswith, folders):  # It may have been forgotten before.
             undone = _exclusions_of(root, start)
             folders[root] = [one for one in folders[root] if one not in undone]
         root = _owner(folders, start) or start
         # Globs belong to the folder that they were given with, besides those that held there.
-        folders[start if exclude else root] = [*dict.fromkeys([*folders.get(root, []), *exclude])]
+        home = start if exclude else root
+        inherited = _inherited(folders.get(root, []), home[len(root) :])
+        folders[home] = [*dict.fromkeys([*inherited, *exclude])]
     for root in list(folders):
         outer = {path: globs for path, globs in folders.items() if path != root}
         if not folders[root] and root not in offline and _owner(outer, root):
@@ -59,7 +67,10 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     targets = {Target(root, root) for root in folders if root.startswith(tuple(starts))}
     for start in starts:
         root = _owner(folders, start) or start
-        targets.add(Target(root, start if is_present(start) else root))
+        # What has become of a drive shows only in a walk of all that it held.
+        around = [path for path in volumes if path.startswith(root) and start.startswith(path)]
+        is_as_known = is_present(start) and all(volume_of(p) == volumes[p] for p in around)
+        targets.add(Target(root, start if is_as_known else root))
     return sorted(
         target
         for target in targets
@@ -70,6 +81,27 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     )
 
 
+def _deleted_from(
+    folders: Mapping[bytes, list[str]], volumes: Mapping[bytes, Volume], root: bytes
+) -> bytes | None:
+    """The folder around `root`, if `root` is missing although its drive is here."""
+    outer = paths.innermost(filter(is_present, folders.keys() - {root}), root)
+    if not outer or root not in volumes or os.path.lexists(paths.shown(root)):
+        return None
+    now = volume_of(outer)
+    return outer if now and now == volumes.get(outer) and now.id == volumes[root].id else None
+
+
+def _inherited(globs: Sequence[str], below: bytes) -> list[str]:
+    """A folder's exclusions, as they read from one of its sub-folders."""
+    prefix = EXACT + os.fsdecode(below)
+    return [
+        one.replace(prefix, EXACT, 1)
+        for one in globs
+        if one.startswith(prefix) or not one.startswith(EXACT)
+    ]
+
+
 def _exclusions_of(root: bytes, directory: bytes) -> tuple[str, str]:
     """What leaves out just this directory: as it is written now, and as format 1 wrote it."""
     relative = os.fsdecode(directory[len(root) :])
@@ -78,7 +110,7 @@ def _exclusions_of(root: bytes, directory: bytes) -> tuple[str, str]:
 
 def _owner(folders: dict[bytes, list[str]], directory: bytes) -> bytes | None:
     """The innermost folder around `directory`, if its walk comes there."""
-    root = max((root for root in folders if directory.startswith(root)), key=len, default=None)
+    root = paths.innermost(folders, directory)
     return root if root and Exclusions(root, folders[root]).reach(directory) else None
 
 

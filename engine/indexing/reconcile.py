@@ -34,7 +34,7 @@ def reconcile(
         and (volume := volume_of(path))
     }
     losses = changes.losses()
-    vanished = _vanished(changes, losses, before, volumes)
+    vanished = _vanished(changes, losses, before, volumes, offline)
     # An edited file keeps its old codes until the new ones are there.
     gone = [loss for loss in losses if not (loss.awaits_reading or loss in vanished)]
     run.report.removed = sum(loss.is_indexed for loss in gone)
@@ -56,7 +56,11 @@ def reconcile(
     with writer.unseen_transaction():
         writer.set_sidecars(dict.fromkeys(survey.to_date))
         # A walk of one part has not shown what became of the rest, so the old volume stays.
-        walked = {path: one for path, one in volumes.items() if path.startswith(starts)}
+        walked = {
+            path: one
+            for path, one in volumes.items()
+            if path.startswith(starts) and path not in survey.unreadable
+        }
         writer.set_volumes({path: one for path, one in walked.items() if one != before.get(path)})
         for directory, files in survey.other_files.items():
             changes.set_other_files(directory, files)
@@ -67,25 +71,31 @@ def _vanished(
     losses: Sequence[Loss],
     before: Mapping[bytes, Volume],
     volumes: Mapping[bytes, Volume],
+    offline: Sequence[bytes],
 ) -> set[Loss]:
     """The losses that look like an accident, or like another drive in the same place."""
     by_folder = defaultdict(list)
     for loss in losses:
         # One that is still there has been excluded by the user.
         if loss.is_indexed and (loss.is_replaced or not os.path.lexists(loss.path)):
-            around = (path for path in volumes if loss.path.startswith(path))
-            by_folder[max(around, key=len, default=b"")].append(loss)
+            by_folder[paths.innermost(volumes, loss.path)].append(loss)
     vanished: set[Loss] = set()
     for folder, lost in by_folder.items():
         if not folder:
             continue
-        now = volumes[folder]
-        then = before.get(folder, now)
-        if then.root == now.root and then.id == now.id:  # So a replaced file was edited.
-            lost = [loss for loss in lost if not loss.is_replaced]
-        held = changes.count_present(folder)
-        is_most = len(lost) > held / 2 and len(lost) >= min(_FEWEST_VANISHED, max(held, 2))
-        if is_most or then.id != now.id:
+        now, then = volumes[folder], before.get(folder)
+        if then and then.id != now.id:
+            vanished.update(lost)
+            continue
+        held = changes.count_present(folder, [*volumes, *offline])
+        fewest = min(_FEWEST_VANISHED, max(held, 2))
+        if then == now:  # New content under an old name is an edit.
+            lost = [loss for loss in lost if not loss.awaits_reading]
+        elif then:  # Another folder has been put in its place.
+            fewest = 1
+        else:  # Format 1 kept no volumes, so only the files themselves can tell.
+            lost = [loss for loss in lost if not loss.is_in_place]
+        if len(lost) > held / 2 and len(lost) >= fewest:
             vanished.update(lost)
     return vanished
 
@@ -107,7 +117,9 @@ def _find_twins(run: Run, changes: Changes) -> bool:
             if twin is None:
                 content = fingerprint(file.path, lambda now=progress: run.progress(now))  # type: ignore[misc]
                 twin = changes.candidate_by_content(file, content)
-                twin = None if twin and _may_differ_unseen(twin, file) else twin
+                if twin and _may_differ_unseen(twin, file):
+                    changes.rule_out(twin)  # Or a copy of the finished file would get its codes.
+                    twin = None
         if twin:
             changes.pair(file, twin)
             found, stayed = True, paths.unshelved(twin.path) == file.path

@@ -20,6 +20,7 @@ class Survey:
         self.gone_directories: list[int] = []
         self.descriptions: dict[bytes, tuple[str | None, str | None]] = {}  # Attached, problem.
         self.other_files: dict[bytes, set[tuple[bytes, int, float]]] = {}  # Where they changed.
+        self.unreadable: set[bytes] = set()
         self.to_date: dict[bytes, SidecarNames] = {}
         self._changes, self._run, self._report, self._retry = changes, run, run.report, retry
         self._library = paths.directory_key(run.catalogue.library)
@@ -41,6 +42,7 @@ class Survey:
             self._describe(listing, directory, listing.path == start)
             if listing.problem:
                 unseen.append(listing.path)
+                self.unreadable.add(listing.path)
             else:
                 self._compare(listing, directory)
             found += len(listing.files)
@@ -94,9 +96,8 @@ class Survey:
         for name in (*listing.others, *others):
             self._report.passed_over[extension(name)] += 1
         if fresh or entries:
-            digest = hashlib.sha256(ascii(sorted(listing.sidecars.items())).encode()).hexdigest()[
-                :16
-            ]
+            versions = ascii(sorted(listing.sidecars.items()))
+            digest = hashlib.sha256(versions.encode()).hexdigest()[:16]
             if fresh or (directory and directory.sidecars != digest):
                 self.to_date[listing.path] = SidecarNames(list(listing.sidecars), digest)
 

@@ -63,7 +63,9 @@ def _changes(catalogue: Catalogue, stop: threading.Event) -> Iterator[bool]:
         return (
             is_wanted
             and not (path + paths.SEPARATOR).startswith(library)
-            and any(rule.reach(directory) for rule in rules.values())
+            and any(
+                one.reach(directory) and not one.file(directory, base) for one in rules.values()
+            )
         )
 
     deadline = time.monotonic() + _UNWATCHED_EVERY_S
@@ -93,7 +95,10 @@ def _changes(catalogue: Catalogue, stop: threading.Event) -> Iterator[bool]:
         # A change to a name that is not UTF-8, or more directories than the system can watch.
         log.info("Cannot watch the folders: %s", error)
         yield True
-    while not started and time.monotonic() < deadline and not stop.wait(_LOOK_EVERY_MS / 1000):
+    is_nothing_there = not rules  # Then only a folder that comes is news, and `watch` sees that.
+    while not started and not stop.wait(_LOOK_EVERY_MS / 1000):
+        if time.monotonic() > deadline and not is_nothing_there:
+            return
         yield False
 
 

@@ -38,7 +38,7 @@ class Listing:
     # Those that are media by their names, or may be. None: stat failed.
     files: dict[bytes, os.stat_result | None] = field(default_factory=dict)
     others: list[bytes] = field(default_factory=list)
-    sidecars: dict[bytes, tuple[int, int]] = field(default_factory=dict)  # Size and time of each.
+    sidecars: dict[bytes, tuple[int, ...]] = field(default_factory=dict)  # Size and times of each.
     in_cloud: set[bytes] = field(default_factory=set)  # Reading one would download it.
     attached: str | None = None  # "mount" or "link", where it lies outside its parent.
     problem: str | None = None
@@ -209,7 +209,7 @@ def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
     if in_cloud:
         listing.in_cloud.add(name)
     elif is_other:
-        listing.sidecars[name] = status.st_size, status.st_mtime_ns
+        listing.sidecars[name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
     elif not hidden:
         listing.files[name] = status
 

@@ -60,6 +60,7 @@ class Loss(NamedTuple):
     is_indexed: bool
     is_replaced: bool  # Another content lies at its path.
     awaits_reading: bool  # That content is new, so this may be an edit.
+    is_in_place: bool  # That content has the same inode.
 
 
 class Changes:
@@ -87,10 +88,12 @@ class Changes:
         query = "SELECT name, size, modified FROM other_files WHERE directory = ?"
         return set(self._sql.execute(query, (directory,)))
 
-    def count_present(self, directory: bytes) -> int:
+    def count_present(self, directory: bytes, others: Iterable[bytes]) -> int:
+        """Its indexed files, but for those below the `others` that lie inside it."""
         query = f"SELECT path, count(*) FROM {FILES} WHERE {IN_SUBTREE} AND width GROUP BY path"
         counts = self._sql.execute(query, paths.subtree(directory))
-        return sum(count for path, count in counts if not paths.is_shelved(path))
+        inner = tuple(path for path in others if not directory.startswith(path))
+        return sum(count for path, count in counts if paths.is_online(path, inner))
 
     # What the walk finds.
 
@@ -153,22 +156,27 @@ class Changes:
             AND substr(fingerprint, 1, {SHORT_BYTES}) = ?
             AND fingerprint = substr(?, 1, length(fingerprint))"""
         content = file.stamp.size, fingerprint[:SHORT_BYTES], fingerprint
-        here = (*content, file.path, paths.shelved_file(file.path))
-        row = self._sql.execute(f"{query} AND path IN (?, ?)", here).fetchone()
+        shelved = paths.shelved_file(file.path)
+        here = (*content, file.path, shelved, paths.shelved_file(shelved))
+        row = self._sql.execute(f"{query} AND path IN (?, ?, ?)", here).fetchone()
         row = row or self._sql.execute(query, content).fetchone()
         return _entry(row) if row else None
 
     def pair(self, file: FreshFile, twin: Entry) -> None:
         self._sql.execute("UPDATE fresh SET twin = ? WHERE path = ?", (twin.id, file.path))
-        self._sql.execute("DELETE FROM candidates WHERE id = ?", (twin.id,))
+        self.rule_out(twin)
+
+    def rule_out(self, candidate: Entry) -> None:
+        self._sql.execute("DELETE FROM candidates WHERE id = ?", (candidate.id,))
 
     def losses(self) -> list[Loss]:
         found = self._sql.execute(
-            f"""SELECT files.id, CAST(directories.path || name AS BLOB) AS whole,
-                fingerprint IS NOT NULL, replaced,
-                replaced AND (SELECT twin IS NULL FROM fresh
-                    WHERE fresh.path = CAST(directories.path || name AS BLOB))
-            FROM stale CROSS JOIN {FILES} WHERE files.id = stale.id
+            f"""SELECT files.id, CAST(directories.path || name AS BLOB),
+                fingerprint IS NOT NULL, replaced, replaced AND twin IS NULL,
+                fresh.inode IS files.inode
+            FROM stale CROSS JOIN {FILES}
+            LEFT JOIN fresh ON fresh.path = CAST(directories.path || name AS BLOB)
+            WHERE files.id = stale.id
             AND files.id NOT IN (SELECT twin FROM fresh WHERE twin)"""
         )
         return [Loss(*row) for row in found]

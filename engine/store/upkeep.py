@@ -62,7 +62,8 @@ def heal(writer: Writer, retry: bool, progress: OnProgress) -> None:
         progress(Progress("Checking the library", done, len(shards), "shards"))
         if not _is_sound(writer.library, shard):
             damaged.add(shard.encoding)
-    lost = [] if writer.trusts_thumbnails else _files_without_thumbnails(writer, progress)
+    is_trusted = writer.trusts_thumbnails and not retry  # A failing disk changes no time stamp.
+    lost = [] if is_trusted else _files_without_thumbnails(writer, progress)
     if damaged or lost:
         with writer.transaction():
             for encoding in damaged:

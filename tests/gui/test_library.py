@@ -156,6 +156,32 @@ def test_an_offline_folder_is_marked_searched_moved_and_forgotten(
     assert user.window.welcome.isVisible() and len(os.listdir(tmp_path / "elsewhere")) == 3
 
 
+def test_files_that_vanish_together_are_offline_until_one_click(make_window, samples, tmp_path):
+    folder = tmp_path / "drive"
+    *_, last = copy_some(samples, folder, 4)
+    user = make_window(folder)
+    status, collection = user.window.status, user.page.collection
+    (tmp_path / "other").mkdir()
+    shutil.copy(sorted(samples.iterdir())[-1], tmp_path / "other" / os.path.basename(last))
+    folder.rename(tmp_path / "away")
+    (tmp_path / "other").rename(folder)
+    user.wait(lambda: status.summary.text() == "5 pictures" and len(collection.tiles) == 5)
+    assert "4 files vanished" in user.message and status.offline.isVisible()
+
+    items = [tile.item for tile in collection.tiles]
+    (away,) = [n for n, item in enumerate(items) if item.path == last and not item.online]
+    user.click_tile(collection, away)
+    assert {hit.row for hit in user.hits()} == {item.row for item in items} - {items[away].row}
+    assert all(hit.distance > 0 for hit in user.hits())
+
+    user.click(status.offline)
+    dialog = user.dialog(FoldersDialog)
+    assert dialog.table.topLevelItem(0).text(0) == "4 files vanished"
+    user.click(dialog.gone)
+    user.wait(lambda: status.summary.text() == "1 picture")
+    assert not dialog.gone.isVisible() and not status.offline.isVisible()
+
+
 def test_a_busy_library_is_searched_and_caught_up_later(make_window, library, query, tmp_path):
     with open_writer(Catalogue(library)):
         user = make_window("--library", library, "--query", query)

@@ -65,4 +65,6 @@ def run(*args, prelude=""):
 def in_every_process(monkeypatch, folder, code):
     """Have each Python that starts from now on, workers too, run `code` first."""
     Path(folder, "sitecustomize.py").write_text(code)
-    monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.setenv(
+        "PYTHONPATH", os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+    )

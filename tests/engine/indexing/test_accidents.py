@@ -4,12 +4,15 @@ import os
 import random
 import shutil
 import signal
+import sqlite3
 import subprocess
 import threading
+from contextlib import closing
 
 import psutil
 import pytest
 
+from support.clips import clock, write_clip
 from support.folders import (
     codes_by_path,
     colour_library,
@@ -20,13 +23,12 @@ from support.folders import (
     put,
     run,
 )
-from whyalike.engine import Library, WhyalikeError
-from whyalike.engine.indexing.control import Control
+from whyalike.engine import Cancelled, Library, WhyalikeError
 from whyalike.engine.runtime import workers
 
 COMMIT_EVERY_FILE = """
-from whyalike.engine.indexing import committing
-committing.COMMIT_EVERY_S = 0
+from whyalike.engine.indexing import run
+run.COMMIT_EVERY_S = 0
 """
 
 # Dies at the given step of the store's code, counting from when `place` is first entered.
@@ -46,12 +48,14 @@ sys.setprofile(count)
 
 FAULTY_DECODER = """
 import ctypes, sys
+opened = set()
 def fail(event, arguments):
     if event == "open" and "serve()" in sys.orig_argv[-1]:
         if "crash.jpg" in str(arguments[0]):
             ctypes.string_at(0)
-        if "hang.jpg" in str(arguments[0]):
+        if "hang.jpg" in str(arguments[0]) and arguments[0] in opened:
             ctypes.PyDLL(None).sleep(600)  # Holds the GIL, as a decoder may.
+        opened.add(arguments[0])  # The first opening is for the fingerprint, and decodes nothing.
 sys.addaudithook(fail)
 """
 
@@ -70,7 +74,15 @@ def many(tmp_path_factory):
 def test_kills_at_random_points_lose_nothing_committed(library, many):
     folder, expected = many
     chance, held = random.Random(5), {}
-    for place in ["_rewrite", "take", "_rewrite", "add_shard", "_rewrite", "take", "sweep"] * 2:
+    for place in [
+        "_rewrite",
+        "_commit",
+        "_rewrite",
+        "add_shard",
+        "_rewrite",
+        "_commit",
+        "sweep",
+    ] * 2:
         kill = KILL.format(place=place, steps=chance.randrange(220))
         arguments = ("index", folder, "--workers", 1, "--library", library.path)
         assert run(*arguments, prelude=COMMIT_EVERY_FILE + kill).returncode == -signal.SIGKILL
@@ -83,8 +95,8 @@ def test_kills_at_random_points_lose_nothing_committed(library, many):
 
 
 def test_no_worker_outlives_its_parent(library, many):
-    wait = "import time, whyalike.engine.indexing.committing as c\n"
-    wait += "c.Committer._finish = lambda *_: (print(flush=True), time.sleep(60))"
+    wait = "import time, whyalike.engine.indexing.quick_pass as q\n"
+    wait += "q._commit = lambda *_: (print(flush=True), time.sleep(60))"
     arguments = command("index", many[0], "--library", library.path, prelude=wait)
     with subprocess.Popen(arguments, stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
@@ -144,15 +156,19 @@ def test_a_frozen_machine_is_not_taken_for_a_hung_decoder(library, photos, tmp_p
 
 def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli):
     folder, expected = many
-    control, paused = Control(), threading.Event()
+    paused, stopped = threading.Event(), threading.Event()
 
     def pause_early(progress):
-        if progress.task.startswith("Indexing") and progress.done >= 5 and not paused.is_set():
-            control.pause()
+        if progress.task.startswith("Indexing") and progress.done >= 5:
             paused.set()
+            stopped.wait(60)
+            raise Cancelled
 
-    settings = {"progress": pause_early, "control": control, "background": True}
-    indexing = threading.Thread(target=library.index, args=[folder], kwargs=settings)
+    def index():
+        with pytest.raises(Cancelled):
+            library.index(folder, progress=pause_early, background=True)
+
+    indexing = threading.Thread(target=index)
     indexing.start()
     assert paused.wait(60)
     second = cli("index", folder, "--library", library.path)
@@ -160,7 +176,7 @@ def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli):
     assert f"process {os.getpid()}" in second.err
     assert any(child.nice() > os.nice(0) for child in psutil.Process().children())
     assert cli("search", folder / "0.jpg", "--library", library.path).code == 0
-    control.stop()
+    stopped.set()
     indexing.join()
     assert 5 <= len(indexed(library)) < 90
     library.index()
@@ -183,11 +199,83 @@ def test_a_damaged_shard_is_detected_and_rebuilt(library, photos, decoded, damag
         assert codes_by_path(reopened) == expected
 
 
-def test_lost_thumbnails_are_made_again(library, photos, decoded):
+def in_sql(statement):
+    def spoil(path, backup):
+        with closing(sqlite3.connect(path)) as connection, connection:
+            connection.execute(statement)
+
+    return spoil
+
+
+FIRST = "WHERE row = (SELECT min(row) FROM thumbnails)"
+THUMBNAIL_DAMAGE = {
+    "a row deleted": (in_sql(f"DELETE FROM thumbnails {FIRST}"), 1),
+    "a blob cut": (in_sql(f"UPDATE thumbnails SET jpeg = substr(jpeg, 1, 99) {FIRST}"), 1),
+    "blobs zeroed": (in_sql("UPDATE thumbnails SET jpeg = zeroblob(length(jpeg))"), 5),
+    "the table dropped": (in_sql("DROP TABLE thumbnails"), 5),
+    "deleted": (lambda path, backup: path.unlink(), 5),
+    "emptied": (lambda path, backup: path.write_bytes(b""), 5),
+    "garbage": (lambda path, backup: path.write_bytes(b"garbage" * 999), 5),
+    "cut short": (lambda path, backup: os.truncate(path, 5000), 5),
+    "an older backup": (lambda path, backup: shutil.copy2(backup, path), 1),
+}
+
+
+@pytest.mark.parametrize("damage", THUMBNAIL_DAMAGE)
+def test_lost_thumbnails_are_made_again(library, photos, decoded, tmp_path, damage):
+    path = library.path / "thumbnails.sqlite"
     library.index(photos)
-    (library.path / "thumbnails.sqlite").unlink()
-    assert counts(library.index()) == {"updated": 4}
+    backup = shutil.copy2(path, tmp_path)
+    write_clip(photos / "clip.mp4", clock(40))
+    library.index()
+
+    def state():
+        rows = library.snapshot().rows.tolist()
+        return rows, library.thumbnails(rows), sorted(os.listdir(library.path / "shards"))
+
+    before = state()
+    spoil, lost = THUMBNAIL_DAMAGE[damage]
+    spoil(path, backup)
+    assert library.index().updated == lost
+    assert state() == before
+    assert counts(library.index()) == {"unchanged": 5}
+
+
+def test_a_retry_finds_damage_that_changed_no_time_stamp(library, photos, decoded):
+    library.index(photos)
+    path = library.path / "thumbnails.sqlite"
+    status = path.stat()
+    path.write_bytes(path.read_bytes()[:4096].ljust(status.st_size, b"\xff"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert counts(library.index(retry=True)) == {"updated": 4}
     assert len(codes_by_path(library)) == 4
+
+
+# While the mark is there, the system kills whoever reads a.jpg, and b.jpg's share does not answer.
+HARD_TIMES = """
+import os, sys, time
+def fail(event, arguments):
+    if event == "open" and "serve()" in sys.orig_argv[-1] and os.path.exists(__file__ + "~"):
+        if "a.jpg" in str(arguments[0]):
+            os.kill(os.getpid(), 9)
+        if "b.jpg" in str(arguments[0]):
+            time.sleep(600)
+sys.addaudithook(fail)
+"""
+
+
+def test_a_killed_worker_or_a_stalled_share_leaves_no_lasting_skip(
+    library, photos, tmp_path, monkeypatch
+):
+    in_every_process(monkeypatch, tmp_path, HARD_TIMES)
+    monkeypatch.setattr(workers, "PATIENCE_S", 4)
+    (tmp_path / "sitecustomize.py~").touch()
+    killed, stalled = library.index(photos).skipped
+    assert "memory" in killed.reason and "did not answer" in stalled.reason
+    (tmp_path / "sitecustomize.py~").unlink()
+    monkeypatch.setattr(workers, "PATIENCE_S", 60)
+    report = library.index()
+    assert (counts(report), report.skipped) == ({"added": 2, "unchanged": 2}, [])
 
 
 def test_a_drive_unplugged_mid_run_loses_and_blames_nothing(library, many, tmp_path):

@@ -3,7 +3,9 @@ import os
 
 import pytest
 
-from support.folders import counts, indexed, put, run
+from support.clips import clock, write_clip
+from support.folders import counts, indexed, picture_bytes, put, run
+from whyalike.engine.media import files
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
@@ -72,3 +74,35 @@ def test_an_unreadable_sub_folder_is_not_a_deleted_one(library, photos, mode):
     assert "Permission denied" in report["skipped"][0]["reason"]
     report = library.index()
     assert (counts(report), report.skipped) == ({"unchanged": 4}, [])
+
+
+@pytest.mark.parametrize("is_chosen_itself", [False, True])
+def test_a_photos_library_gives_its_originals_only(library, tmp_path, is_chosen_itself):
+    bundle = tmp_path / "Pictures/Photos Library.photoslibrary"
+    originals = [put(bundle / name, 0) for name in ("Masters/2019/a.jpg", "originals/A/a.jpg")]
+    for name in ("resources/derivatives/masters/A", "resources/renders", "Thumbnails", "private"):
+        put(bundle / name / "a.jpg", 1)
+    library.index(bundle if is_chosen_itself else bundle.parent)
+    assert indexed(library) == list(map(str, originals))
+
+
+def test_odd_names_go_by_content_and_other_files_are_counted(library, tmp_path, cli, monkeypatch):
+    folder = tmp_path / "mixed"
+    media = [put(folder / name, 0) for name in ("none", "a.jpg_large")]
+    (folder / "a.tga").write_bytes(picture_bytes(1, "TGA"))
+    media += [folder / "a.tga", write_clip(folder / "a.ts", clock(5))]
+    media += [write_clip(folder / "a.mpg", clock(5), 25).rename(folder / "a.MOD")]
+    for name in ("a.THM", "a.LRV", "a.jpg.part", "a.pdf", "b.PDF"):
+        put(folder / name, 2)
+    for name in ("README", "code.ts"):
+        (folder / name).write_text("export const words = 1;\n" * 50)
+    others = {".thm": 1, ".lrv": 1, ".part": 1, ".pdf": 2, "": 1, ".ts": 1}
+    report = json.loads(cli("index", folder, "--json", "--library", library.path).out)
+    assert (report["passed_over"], report["skipped"]) == (others, [])
+    assert indexed(library) == sorted(map(str, media))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "_open_at_once", None)  # A rescan opens none of them.
+        assert "passed over: 7 (2 .pdf, " in cli("index", "--library", library.path).err
+    put(folder / "README", 3)
+    assert counts(library.index()) == {"added": 1, "unchanged": 5}
