@@ -113,7 +113,7 @@ def _read(
         raise
     except WorkerDied as death:
         # Until the fingerprint is there, only the drive was at work, and a share may stall.
-        is_stalled = death.hung and record.fingerprint is None
+        is_stalled = death.hung and not death.by_the_system and record.fingerprint is None
         if not (second_try or is_stalled):
             return _read(worker, task, encodes, emit, second_try=True)
         problem = "its drive did not answer" if is_stalled else str(death)
