@@ -122,9 +122,11 @@ def _find_twins(run: Run, changes: Changes) -> bool:
                     twin = None
         if twin:
             changes.pair(file, twin)
-            found, stayed = True, paths.unshelved(twin.path) == file.path
-            run.report.unchanged += stayed
-            run.report.moved += not stayed
+            found = True
+            if paths.unshelved(twin.path) == file.path:
+                run.report.unchanged += 1
+            else:
+                run.count_as_moved(twin.id)
     return found
 
 

@@ -79,6 +79,10 @@ class Run:
         make_ready(encodings, self.progress, self.gpu is not None, self.background)
         return Pool(min(self.workers or default_worker_count(), task_count), self.background)
 
+    def count_as_moved(self, file: int) -> None:
+        self._updated.add(file)  # Each file has one place in the report.
+        self.report.moved += 1
+
     def count_as_updated(self, file: int) -> None:
         """Once, and not at all for a file that this run has added."""
         if file <= self._last_old_file and file not in self._updated:
