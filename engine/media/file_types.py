@@ -74,10 +74,10 @@ def suffix(path: StrPath) -> str:
 
 def by_name(name: bytes) -> Literal["media", "other", "unknown"]:
     """What a file's name alone says. For "unknown", `holds_media` decides."""
-    name = name.lower()
-    if name.startswith(b"lrv_") and name.endswith(b".insv"):  # An Insta360's small companion.
+    _, dot, ending = name.lower().rpartition(b".")
+    if ending == b"insv" and name[:4].lower() == b"lrv_":  # An Insta360's small companion.
         return "other"
-    return _BY_SUFFIX.get(name[name.rfind(b".") :], "unknown")
+    return _BY_SUFFIX.get(dot + ending, "unknown")
 
 
 def holds_media(path: StrPath) -> bool:

@@ -22,6 +22,7 @@ _PHOTOS_LIBRARY = re.compile(
 )
 _ORIGINALS = (b"originals", b"masters")
 EXACT = "\0"  # Begins an exclusion that is one sub-folder's very path. No glob can hold it.
+_DOT = ord(".")
 _LINKED = -1
 _WINDOWS_HIDDEN = 0x2
 _WINDOWS_IN_CLOUD = 0x1000 | 0x40000 | 0x400000  # Offline, recall on open, recall on access.
@@ -63,9 +64,10 @@ class Exclusions:
         globs = [glob for glob in globs if not glob.startswith(EXACT)]
         patterns = [fnmatch.translate(_slashed(glob).removeprefix("./")) for glob in globs]
         self._globs = re.compile("|".join(patterns), re.IGNORECASE) if globs else None
+        self.has_globs = bool(globs)
 
     def file(self, directory: bytes, name: bytes) -> bool:
-        return name.startswith(b".") or (self._globs is not None and self._user(directory, name))
+        return name.startswith(b".") or self._user(directory, name)
 
     def directory(self, parent: bytes, name: bytes) -> bool:
         if _CLUTTER.fullmatch(name) or parent + name in self._exact:
@@ -178,8 +180,11 @@ def _leads_outside(link: bytes, roots: Sequence[Exclusions], elsewhere: Collecti
 
 
 def _list(listing: Listing, exclusions: Exclusions, with_files: bool) -> list[os.DirEntry[bytes]]:
-    """Fill in the listing's files, and return its sub-directories."""
-    below = []
+    """Fill in the listing's files, and return its sub-directories.
+
+    Most of a rescan's time is spent here, so the path of an ordinary picture makes few calls.
+    """
+    below, has_globs = [], exclusions.has_globs
     with os.scandir(listing.path) as entries:
         for entry in entries:
             name = entry.name
@@ -187,31 +192,28 @@ def _list(listing: Listing, exclusions: Exclusions, with_files: bool) -> list[os
                 if entry.is_dir():
                     if not exclusions.directory(listing.path, name):
                         below.append(entry)
-                elif name.endswith(b".icloud"):
-                    listing.in_cloud.add(name[1 : -len(b".icloud")])
-                elif with_files and not exclusions.file(listing.path, name):
-                    _add_file(listing, entry)
+                elif name[0] == _DOT:
+                    if name.endswith(b".icloud"):
+                        listing.in_cloud.add(name[1 : -len(b".icloud")])
+                elif not with_files or (has_globs and exclusions.file(listing.path, name)):
+                    continue
+                elif by_name(name) == "other":
+                    _add_other_file(listing, entry)
+                elif _HAS_FLAGS and any(_flags(entry.stat())):
+                    if is_in_cloud(entry.stat()):
+                        listing.in_cloud.add(name)
+                else:
+                    listing.files[name] = entry.stat()
             except OSError:
                 if by_name(name) != "other" and not exclusions.file(listing.path, name):
                     listing.files[name] = None
     return sorted(below, key=lambda entry: entry.name, reverse=True)
 
 
-def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
-    name = entry.name
-    is_other = by_name(name) == "other"
-    if is_other:
-        listing.others.append(name)
-        if not may_hold_a_date(name):
-            return
-    status = entry.stat()
-    hidden, in_cloud = _flags(status) if _HAS_FLAGS else (False, False)
-    if in_cloud:
-        listing.in_cloud.add(name)
-    elif is_other:
-        listing.sidecars[name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    elif not hidden:
-        listing.files[name] = status
+def _add_other_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
+    listing.others.append(entry.name)
+    if may_hold_a_date(entry.name) and not is_in_cloud(status := entry.stat()):
+        listing.sidecars[entry.name] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _flags(status: os.stat_result) -> tuple[bool, bool]:
