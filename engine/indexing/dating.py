@@ -32,7 +32,8 @@ def date_from_outside(
     """Give files that hold no date themselves that of a sidecar, or else that in their name."""
     waiting = list(directories)
     for start in range(0, len(waiting), _BATCH):
-        changes, digests = {}, {}
+        changes: dict[int, tuple[float | None, str | None]] = {}
+        digests = {}
         for done, directory in enumerate(waiting[start : start + _BATCH], start):
             progress(Progress("Reading dates", done, len(waiting), "folders"))
             found = dict(_new_dates(writer, directory, directories[directory].names))

@@ -43,10 +43,10 @@ def add_folders(writer: Writer, chosen: Sequence[StrPath], exclude: Sequence[str
     folders = dict(before)
     for root in offline:
         is_asked = root in before and (not named or root.startswith(tuple(named)))
-        if is_asked and (outer := _deleted_from(before, volumes, root)):
+        if is_asked and (parent := _deleted_from(before, volumes, root)):
             del folders[root]
             if named:  # Only a walk of the folder around it takes its files out.
-                named = {outer, *named - {root}}
+                named = {parent, *named - {root}}
     starts = sorted(named or folders)
     for start in starts:
         for root in filter(start.startswith, folders):  # It may have been forgotten before.

@@ -47,15 +47,13 @@ sys.setprofile(count)
 """
 
 FAULTY_DECODER = """
-import ctypes, sys
-opened = set()
+import ctypes, sys, traceback
 def fail(event, arguments):
     if event == "open" and "serve()" in sys.orig_argv[-1]:
         if "crash.jpg" in str(arguments[0]):
             ctypes.string_at(0)
-        if "hang.jpg" in str(arguments[0]) and arguments[0] in opened:
+        if "hang.jpg" in str(arguments[0]) and "decode_picture" in str(traceback.extract_stack()):
             ctypes.PyDLL(None).sleep(600)  # Holds the GIL, as a decoder may.
-        opened.add(arguments[0])  # The first opening is for the fingerprint, and decodes nothing.
 sys.addaudithook(fail)
 """
 
@@ -154,7 +152,8 @@ def test_a_frozen_machine_is_not_taken_for_a_hung_decoder(library, photos, tmp_p
     assert (tmp_path / "sitecustomize.py~").exists()
 
 
-def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli):
+def test_a_stopped_run_keeps_what_it_read_and_readers_go_on(library, many, cli, monkeypatch):
+    monkeypatch.setattr("whyalike.engine.indexing.run.COMMIT_EVERY_S", 0)
     folder, expected = many
     paused, stopped = threading.Event(), threading.Event()
 

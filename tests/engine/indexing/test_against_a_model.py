@@ -3,7 +3,6 @@
 import itertools
 import json
 import shutil
-from collections import Counter
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -141,14 +140,13 @@ def check_library(world, code_of):
     report = library.index(world.folder)
     good = {path: code_of[seed] for path, seed in world.readable().items()}
     items, snapshot = library.items(library.collection()), library.snapshot()
-    codes = {
-        item.row: snapshot.codes("colour", [item.row]).tobytes() for item in items if item.online
-    }
     here = [item for item in items if item.online]
-    assert sorted((item.path, codes[item.row]) for item in here) == sorted(good.items())
-    assert sorted(snapshot.rows[snapshot.live]) == sorted(item.row for item in items) or (
-        len(here) < len(items)  # A restored catalogue can name shards that are no more.
-    )
+    away = [item for item in items if not item.online]
+
+    def with_codes(items):
+        return sorted((item.path, snapshot.codes("colour", [item.row]).tobytes()) for item in items)
+
+    assert with_codes(here) == sorted(good.items())
     assert len(library.thumbnails(item.row for item in here)) == len(here)
     dates = {str(world.folder / name): taken for name, taken in drive.dates.items()}
     assert [item.taken for item in here] == [dates.get(item.path) for item in here]
@@ -156,9 +154,12 @@ def check_library(world, code_of):
     assert {skipped.path for skipped in report.skipped} == spoiled
     assert report.added + report.updated + report.moved + report.unchanged == len(good)
 
-    away = Counter(item.path for item in items if not item.online)
-    assert away.total() == sum(report.vanished.values())
-    assert away.keys() >= world.other.seen.keys()
+    assert len(away) == sum(report.vanished.values())
+    # A catalogue that is restored alone can name shards that are no more.
+    live = set(snapshot.rows[snapshot.live])
+    assert live <= {item.row for item in items}
+    searchable = set(with_codes(item for item in away if item.row in live))
+    assert searchable >= {(path, code_of[seed]) for path, seed in world.other.seen.items()}
     return good
 
 
