@@ -89,8 +89,8 @@ def _vanished(
             continue
         held = changes.count_present(folder, [*volumes, *offline])
         fewest = min(_FEWEST_VANISHED, max(held, 2))
-        if then == now:  # New content under an old name is an edit.
-            lost = [loss for loss in lost if not loss.awaits_reading]
+        if then == now:
+            lost = [loss for loss in lost if not _is_edit(loss)]
         elif then:  # Another folder has been put in its place.
             fewest = 1
         else:  # Format 1 kept no volumes, so only the files themselves can tell.
@@ -98,6 +98,11 @@ def _vanished(
         if len(lost) > held / 2 and len(lost) >= fewest:
             vanished.update(lost)
     return vanished
+
+
+def _is_edit(loss: Loss) -> bool:
+    """Some shares have no volume id. There, an older file under the name betrays another drive."""
+    return loss.awaits_reading and (loss.is_in_place or not loss.is_older)
 
 
 def _find_twins(run: Run, changes: Changes) -> bool:

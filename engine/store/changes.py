@@ -61,6 +61,7 @@ class Loss(NamedTuple):
     is_replaced: bool  # Another content lies at its path.
     awaits_reading: bool  # That content is new, so this may be an edit.
     is_in_place: bool  # That content has the same inode.
+    is_older: bool  # That content has a date of its own, from before the entry's last change.
 
 
 class Changes:
@@ -173,7 +174,8 @@ class Changes:
         found = self._sql.execute(
             f"""SELECT files.id, CAST(directories.path || name AS BLOB),
                 fingerprint IS NOT NULL, replaced, replaced AND twin IS NULL,
-                fresh.inode IS files.inode
+                fresh.inode IS files.inode,
+                fresh.modified < files.changed AND fresh.modified != files.modified
             FROM stale CROSS JOIN {FILES}
             LEFT JOIN fresh ON fresh.path = CAST(directories.path || name AS BLOB)
             WHERE files.id = stale.id

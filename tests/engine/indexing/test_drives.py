@@ -80,6 +80,17 @@ def test_another_volume_loses_not_even_one_file(library, drive, monkeypatch):
     assert counts(library.index()) == {"removed": 1, "unchanged": 4}
 
 
+def test_drives_that_cannot_be_told_apart_go_by_their_files_dates(library, drive, tmp_path):
+    other = fill(tmp_path / "other", 10)
+    for path in other.iterdir():
+        os.utime(path, (1e9, 1e9))
+    for expected in ({"added": 6}, {"unchanged": 6}, {"unchanged": 6}):
+        for number in range(6):
+            swap(drive / f"{number}.jpg", other / f"{number}.jpg")
+        assert counts(library.index()) == expected
+        assert len(offline(library)) == 6
+
+
 def test_indexing_one_part_of_another_drive_loses_nothing(library, drive, tmp_path):
     put(drive / "trip/a.jpg", 20)
     library.index()
