@@ -225,7 +225,7 @@ class Catalogue:
     def items(self, rows: Iterable[int], offline: tuple[bytes, ...]) -> list[Item]:
         found = self._all(
             f"""SELECT value, directories.path, name, size, width, height, taken, modified,
-                substr(fingerprint, 1, {SHORT_BYTES}), seconds, duration, source
+                coalesce(substr(fingerprint, 1, {SHORT_BYTES}), x''), seconds, duration, source
             FROM json_each(?) CROSS JOIN files ON files.id = value >> {FRAME_BITS}
             CROSS JOIN directories ON directories.id = directory
             LEFT JOIN frames ON frames.row = value LEFT JOIN outside_dates ON file = files.id""",

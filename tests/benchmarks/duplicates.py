@@ -140,7 +140,7 @@ def write_library(path, count, data):
     """An eighth of the bits differ in the codes of a copy, and of a second shot."""
     generator = np.random.default_rng(count)
     with Library.open(path) as library:
-        codes = {n: made_up_codes(generator, count, v.width) for n, v in library.views.items()}
+        codes = {n: made_up_codes(generator, count, v.bits // 8) for n, v in library.views.items()}
     for each, first in itertools.product(codes.values(), (0, 2)):
         noise = generator.integers(256, size=(3, *each[first::10].shape), dtype=np.uint8)
         each[first + 1 :: 10] = each[first::10] ^ np.bitwise_and.reduce(noise)

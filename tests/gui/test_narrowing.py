@@ -27,7 +27,7 @@ def album(samples, tmp_path_factory):
     for number, picture in enumerate(pictures[:3]):
         os.utime(shutil.copy(picture, root / "old" / f"old{number}.jpg"), (long_ago, long_ago))
     shutil.copy(pictures[3], root / "new" / "full.jpg")
-    Image.open(pictures[3]).reduce(2).save(root / "new" / "small.jpg")
+    Image.open(pictures[3]).resize((288, 288)).save(root / "new" / "small.jpg")
     write_clip(root / "clips" / "tour.mp4", panning([pictures[4], pictures[0]], size=(256, 192)))
     write_clip(root / "clips" / "again.mp4", panning([pictures[4]], size=(160, 120)))
     with Library.open(root / ".library") as library:

@@ -9,8 +9,15 @@ from PIL import Image
 from support.copies import photo
 from support.documents import DOCUMENTS
 from support.edits import CHANGES
-from support.pictures import exif
+from support.pictures import exif, scene
 from support.programs import PROGRAMS
+
+
+def partly_sharp(seed):
+    """As in a real photo, the detail gathers in places. Even detail could be added grain."""
+    sharp = photo(seed)
+    focus = Image.linear_gradient("L").resize(sharp.size).point(lambda level: 2 * level - 128)
+    return Image.composite(sharp, scene(sharp.size, seed), focus)
 
 
 class Collection:
@@ -28,7 +35,7 @@ class Collection:
     def add_photo(self, seed, change):
         rng, original = self.rng, self.new_path()
         tags = exif(taken=f"2019:07:{seed % 28 + 1:02} 10:00:00" if rng.random() < 0.5 else None)
-        photo(seed).save(original, quality=rng.randint(88, 95), exif=tags)
+        partly_sharp(seed).save(original, quality=rng.randint(88, 95), exif=tags)
         edited, smaller = self.new_path(), self.new_path()
         change(Image.open(original), rng).save(edited, quality=rng.randint(80, 95))
         rng.choice(PROGRAMS)(original, smaller, rng.uniform(0.35, 0.75), rng.randint(65, 90))

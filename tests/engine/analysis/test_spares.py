@@ -4,7 +4,9 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import struct
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -106,6 +108,26 @@ def test_the_original_leads_larger_and_older_files(find, photos):
     assert not any(other.startswith("-") for _, other in groups)
 
 
+def test_an_enlargement_with_grain_does_not_make_its_original_spare(find, photos):
+    for seed in range(6):
+        scene((320, 240), seed).save(photos / f"{seed} original.jpg", quality=85)
+        os.utime(photos / f"{seed} original.jpg", (1e9, 1e9))
+        large = np.asarray(Image.open(photos / f"{seed} original.jpg").resize((640, 480)))
+        grain = np.random.default_rng(seed).normal(0, 2 + seed, (480, 640, 1))
+        grainy = Image.fromarray((large + grain).clip(0, 255).astype("u1"))
+        grainy.save(photos / f"{seed} grainy.jpg", quality=95)
+    groups = find()
+    assert len(groups) == 6 and groups.spares == []
+
+
+def test_age_settles_which_of_two_grainy_pictures_came_first(find, photos):
+    photo().save(photos / "large.jpg", quality=92)
+    vips(photos / "large.jpg", photos / "small.jpg", 0.43, 80)
+    assert outline(find()) == [["large.jpg", "-small.jpg"]]
+    os.utime(photos / "small.jpg", (1e9, 1e9))
+    assert outline(find()) == [["small.jpg", "large.jpg"]]
+
+
 def test_the_cameras_tags_speak_for_a_soft_original(find, photos):
     scene((640, 480)).save(photos / "original.jpg", quality=92, exif=tagged(None, 271, "Maker"))
     vips(photos / "original.jpg", photos / "small.jpg", 0.7, 95)
@@ -181,17 +203,13 @@ def test_files_that_await_a_new_reading_are_not_all_equal(library, photos):
     library.index(photos)
     library.close()
     (library.path / "thumbnails.sqlite").unlink()
+    with closing(sqlite3.connect(library.path / "catalogue.sqlite")) as catalogue, catalogue:
+        catalogue.execute("UPDATE files SET fingerprint = x''")
     with Library.open(library.path) as damaged:
-        with pytest.raises(KeyboardInterrupt):
-            damaged.index(progress=interrupt)
         assert {item.fingerprint for item in damaged.items(damaged.collection())} == {b""}
         groups = damaged.duplicates()
     assert outline(groups) == [["0.bmp", "-0 again.bmp"]]
     assert groups.limits == ["Pictures that lack a thumbnail, and were not compared: 3."]
-
-
-def interrupt(_):
-    raise KeyboardInterrupt
 
 
 def test_copies_are_found_beside_many_alike_pages_and_the_limit_is_told(cli, photos, tmp_path):

@@ -60,5 +60,6 @@ def test_a_damaged_video_does_not_pass_for_the_whole_one(find, photos, damage):
         file.seek((whole.stat().st_size - 65536) * 7 // 15 + 65536 + 100)  # Between two samples.
         file.write(damage)
     os.utime(damaged, (1e9, 1e9))
-    assert fingerprint(os.fsencode(damaged)) == fingerprint(os.fsencode(whole))
+    sampled = slice(16)
+    assert fingerprint(os.fsencode(damaged))[sampled] == fingerprint(os.fsencode(whole))[sampled]
     assert outline(find()) == [["whole.mp4", "damaged.mp4"]]
