@@ -33,7 +33,7 @@ _BURST_GAP_S = 2
 _BURST_DISTANCE = 0.33  # From its first shot. Two subjects shot in quick succession are no burst.
 _COMPANION_DISTANCE = 0.42  # Namesakes that are further apart only happen to share a name.
 _COPY_DISTANCE = 0.2
-_COPY_BITS = 18  # Of the 64 that are scanned first.
+_COPY_BITS = 18  # Of each 64 that are scanned first.
 _MOST_CANDIDATES, _MOST_MISSES = 512, 12
 _ONE_PAGE_SUFFIXES = (".jpg", ".jpeg", ".heic")
 _MOST_VERDICTS = 100_000
@@ -102,12 +102,12 @@ class Stacks:
 
     @cached_property
     def _first_words(self) -> Codes:
-        """(rows, 8): the start of each row's code, side by side so that a scan takes no time."""
-        words = np.zeros((len(self.snapshot.rows), 8), np.uint8)
+        """(2, rows, 8): two words of each row's code, side by side so that a scan takes no time."""
+        words = np.zeros((2, len(self.snapshot.rows), 1), np.uint64)
         for view in signature_views(self._views)[:1]:
             for block in self.snapshot.blocks.get(view, []):
-                words[block.positions] = block.codes[:, :8]
-        return words
+                words[:, block.positions, 0] = block.codes.view(np.uint64)[:, :2].T
+        return words.view(np.uint8)
 
     def _copies(self, items: Sequence[Item]) -> Iterator[tuple[int, int]]:
         snapshot = self.snapshot
@@ -117,8 +117,12 @@ class Stacks:
                 yield item.file, contents[item.fingerprint].file
                 continue
             place = snapshot.span(item.file).start
-            apart = hamming(self._first_words, self._first_words[place : place + 1])[0]
+            first, second = self._first_words
+            apart = hamming(first, first[place : place + 1])[0]
             near = np.flatnonzero(apart <= _COPY_BITS)
+            # Among a million rows hundreds pass by chance, too many to fetch from the catalogue.
+            also_apart = np.bitwise_count(second[near] ^ second[place]).sum(axis=1)
+            near = near[apart[near] + also_apart <= 2 * _COPY_BITS]
             near = near[snapshot.live[near] & (snapshot.files[near] != item.file)]
             near = near[snapshot.rows[near] & FRAME_MASK <= 1]  # Pictures and first frames.
             if len(near):
