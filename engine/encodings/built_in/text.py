@@ -51,6 +51,6 @@ ENCODING = Definition(
     # Equal quantiles of its distances and of the content view's, among 1,000 ImageNet photos.
     calibration=((0.281, 0.354), (0.337, 0.402), (0.396, 0.447), (0.456, 0.48), (0.537, 0.52)),
     is_deep=True,
-    cpu_seconds=0.2,
+    cpu_seconds=0.2,  # Twice what a core with VNNI takes, since many have none.
     strengthens={"rgb": 0.7},
 )
