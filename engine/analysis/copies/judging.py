@@ -62,7 +62,7 @@ class Judge:
             return "it belongs to a Photos library"
         evidence, worker = self._evidence, self._worker
         if self._may_be_the_source(file, kept, relation):
-            return "it is the older file, and may be the original"
+            return "it is no newer, and may be the original"
         lost = evidence.beside(file) - evidence.beside(kept)
         if relation != IDENTICAL:
             lost |= evidence.inside(worker, file) - evidence.inside(worker, kept)
@@ -71,7 +71,7 @@ class Judge:
     def _may_be_the_source(self, file: File, other: File, relation: Relation) -> bool:
         """Where the pixels leave a doubt, a camera's tags or the files' ages must settle it."""
         assert file.status and other.status
-        if not relation.is_doubtful or file.status.st_mtime_ns >= other.status.st_mtime_ns:
+        if not relation.is_doubtful or file.status.st_mtime_ns > other.status.st_mtime_ns:
             return False
         extra = self._evidence.inside(self._worker, other) - self._evidence.inside(
             self._worker, file

@@ -126,6 +126,8 @@ def test_age_settles_which_of_two_grainy_pictures_came_first(find, photos):
     assert outline(find()) == [["large.jpg", "-small.jpg"]]
     os.utime(photos / "small.jpg", (1e9, 1e9))
     assert outline(find()) == [["small.jpg", "large.jpg"]]
+    os.utime(photos / "large.jpg", (1e9, 1e9))  # As when both came out of one archive.
+    assert find().spares == []
 
 
 def test_the_cameras_tags_speak_for_a_soft_original(find, photos):
