@@ -66,6 +66,7 @@ HOLDINGS = {
 def test_a_smaller_copy_that_holds_something_of_its_own_is_kept(find, photos):
     for seed, (name, (save, _)) in enumerate(HOLDINGS.items()):
         photo(seed).save(photos / f"original {seed}.jpg", quality=92)
+        os.utime(photos / f"original {seed}.jpg", (1e9, 1e9))
         save(halved(Image.open(photos / f"original {seed}.jpg")), photos / name)
     groups = find()
     assert groups.spares == []
@@ -122,6 +123,7 @@ def test_an_enlargement_with_grain_does_not_make_its_original_spare(find, photos
 
 def test_age_settles_which_of_two_grainy_pictures_came_first(find, photos):
     photo().save(photos / "large.jpg", quality=92)
+    os.utime(photos / "large.jpg", (1.1e9, 1.1e9))  # The clock may not tick between two saves.
     vips(photos / "large.jpg", photos / "small.jpg", 0.43, 80)
     assert outline(find()) == [["large.jpg", "-small.jpg"]]
     os.utime(photos / "small.jpg", (1e9, 1e9))
