@@ -17,7 +17,7 @@ _CLUTTER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 # Beside its originals, Apple's library holds previews of each.
-_PHOTOS_LIBRARY = re.compile(
+PHOTOS_LIBRARY = re.compile(
     rb".*\.(photoslibrary|photolibrary|aplibrary)[/\\]", re.IGNORECASE | re.DOTALL
 )
 _ORIGINALS = (b"originals", b"masters")
@@ -72,7 +72,7 @@ class Exclusions:
     def directory(self, parent: bytes, name: bytes) -> bool:
         if _CLUTTER.fullmatch(name) or parent + name in self._exact:
             return True
-        is_preview = _PHOTOS_LIBRARY.fullmatch(parent) and name.lower() not in _ORIGINALS
+        is_preview = PHOTOS_LIBRARY.fullmatch(parent) and name.lower() not in _ORIGINALS
         return bool(is_preview) or self._user(parent, name)
 
     def reach(self, directory: bytes) -> bool:

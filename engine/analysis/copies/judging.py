@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Sequence
 
 from ...media.holdings import CAMERA, DATE
+from ...media.walk import PHOTOS_LIBRARY
 from ...runtime.workers import WorkerProcess
 from ...store.records import Item
 from .choices import Choices
@@ -15,7 +16,6 @@ from .evidence import Evidence, File
 from .relation import IDENTICAL, RESIZED, Copy, Kind, Relation
 
 _MOST_SOURCES = 8  # How many kept files each file is compared with, in a group of many edits.
-_MANAGED_FOLDERS = (".photoslibrary", ".aplibrary", ".photolibrary")
 
 
 class Judge:
@@ -58,7 +58,7 @@ class Judge:
             return "it is in a folder that you prefer"
         if file.is_link or file.path in self._link_targets:
             return "it is a link" if file.is_link else "a link leads to it"
-        if any(part.lower().endswith(_MANAGED_FOLDERS) for part in file.path.split(os.sep)):
+        if PHOTOS_LIBRARY.match(os.fsencode(file.path)):
             return "it belongs to a Photos library"
         evidence, worker = self._evidence, self._worker
         if self._may_be_the_source(file, kept, relation):
@@ -73,10 +73,7 @@ class Judge:
         assert file.status and other.status
         if not relation.is_doubtful or file.status.st_mtime_ns > other.status.st_mtime_ns:
             return False
-        extra = self._evidence.inside(self._worker, other) - self._evidence.inside(
-            self._worker, file
-        )
-        return not any(holding.what in (CAMERA, DATE) for holding in extra)
+        return not {CAMERA, DATE} & (self._kinds_held(other) - self._kinds_held(file))
 
     def _judge(self, files: list[File]) -> list[Copy]:
         """`files` come in `_order`."""
