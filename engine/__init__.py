@@ -23,6 +23,7 @@ _EXPORTS = {
     "lanes": "BUILT_IN_PRESETS DEEP_LANE Lane lift rescale",
     "library": "DeepCost Info Library",
     "media.file_types": "PICTURE_SUFFIXES VIDEO_SUFFIXES Region",
+    "networks.devices": "Device best_device",
     "networks.failures": "NO_TORCH has_torch",
     "runtime.arrays": "Ids Pixels",
     "runtime.disk": "data_folder default_library write_atomically",
@@ -51,6 +52,7 @@ if TYPE_CHECKING:  # The same names for mypy, and for PyInstaller, which also fo
     from .lanes import BUILT_IN_PRESETS, DEEP_LANE, Lane, lift, rescale
     from .library import DeepCost, Info, Library
     from .media.file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Region
+    from .networks.devices import Device, best_device
     from .networks.failures import NO_TORCH, has_torch
     from .runtime.arrays import Ids, Pixels
     from .runtime.disk import data_folder, default_library, write_atomically

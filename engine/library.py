@@ -162,13 +162,13 @@ class Library:
         return self._finish(run.report, starts)
 
     def fill_in(
-        self, progress: OnProgress = ignore_progress, background: bool = False
+        self, progress: OnProgress = ignore_progress, background: bool = False, device: str = "auto"
     ) -> IndexReport:
         """Give indexed files what they lack: better codes, thumbnails, and the deep pass.
 
         Other writers can work meanwhile.
         """
-        run = self._run(progress, "auto", None, background, None)
+        run = self._run(progress, device, None, background, None)
         with suppress(_Closed):
             fill_in(run, self._lanes)
         return run.report
@@ -185,8 +185,7 @@ class Library:
             check_count(workers, "The number of workers")
         only = None if only is None else several_paths(only)
         expect(device, str, "A device is a name")
-        if device != "auto":
-            devices.choose_device(device)  # Reject an unusable one now, even if no file is new.
+        devices.check_request(device)
         return Run(self._catalogue, self._until_closed(progress), device, workers, background, only)
 
     def _finish(self, report: IndexReport, starts: tuple[bytes, ...]) -> IndexReport:

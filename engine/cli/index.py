@@ -14,6 +14,7 @@ from pathlib import Path
 from ..indexing.folders import check_folders
 from ..indexing.run import IndexReport
 from ..library import Library
+from ..networks.devices import DEVICES
 from ..runtime.disk import default_library
 from ..runtime.errors import WhyalikeError
 from ..runtime.log import log_file
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--only", action="store_true", help="forget every view that no --view names")
     add("--exclude", action="append", default=[], metavar="GLOB", help="leave out from now on")
-    add("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    add("--device", choices=DEVICES, default="auto")
     add("--workers", type=options.positive, metavar="N", help="default: one for each core")
     add("--retry", action="store_true", help="read skipped files again")
     add("--json", action="store_true")

@@ -1,4 +1,4 @@
-"""Say what the library holds.
+"""Say what the library holds, and which device indexes it.
 
 examples:
   whyalike info
@@ -8,6 +8,7 @@ examples:
 import argparse
 
 from ..library import Library
+from ..networks.devices import best_device
 from ..runtime.text import plain
 from .output import print_json
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with Library.open(args.library, create=False) as library:
         info, weights = library.info(), library.weights
+    device = best_device()
     if args.json:
         print_json(
             {
@@ -27,6 +29,7 @@ def run(args: argparse.Namespace) -> None:
                 "views": [{"name": view.name, "bits": view.bits} for view in info.views],
                 "weights": weights,
                 "deep": info.deep._asdict() if info.deep else None,
+                "device": device._asdict(),
                 "vanished": info.vanished,
                 "folders": [folder._asdict() for folder in info.folders],
                 "skipped": [skipped._asdict() for skipped in info.skipped],
@@ -38,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         size = f"{view.bits:,} bits" if view.bits else f"{view.current.record.width:,} floats"
         lines.append(f"  {view.name}: {view.label}, {size}, weight {weights[view.name]:.0%}")
     deep = f"{info.deep.done:,} of {info.deep.total:,} files" if info.deep else "off"
-    lines += ["", f"Deep pass: {deep}", "", "Folders"]
+    lines += ["", f"Deep pass: {deep}", f"Indexing runs on {device.description}.", "", "Folders"]
     lines += [f"  {path}{'' if online else ' (offline)'}" for path, online in info.folders]
     lines += [f"  Vanished from {path}: {count:,} files" for path, count in info.vanished.items()]
     if info.skipped:

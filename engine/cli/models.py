@@ -2,11 +2,12 @@
 
 Run it where there is a network, copy the folder over, and set WHYALIKE_MODELS to it there. That
 machine then needs neither the network nor PyTorch, and the folder may be read-only. The four
-default views are always written; --library adds every view of that library.
+default views are always written; --library adds every view of that library. With no FOLDER, the
+models only go into this machine's cache.
 
 examples:
   whyalike models /media/stick/models
-  whyalike models /media/stick/models --deep
+  whyalike models /media/stick/models --deep --gpu
   WHYALIKE_MODELS=/media/stick/models whyalike index ~/Pictures
 """
 
@@ -17,7 +18,7 @@ from .output import print_table, progress_bars
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="FOLDER", type=Path, help="made if it is not there")
+    parser.add_argument("folder", metavar="FOLDER", nargs="?", help="made if it is not there")
     parser.add_argument(
         "--view",
         metavar="NAME",
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also this built-in view, such as text; may be repeated",
     )
     parser.add_argument("--deep", action="store_true", help="also the deep pass's, as --view text")
+    parser.add_argument("--gpu", action="store_true", help="also the weights, which a GPU runs")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,8 +41,9 @@ def run(args: argparse.Namespace) -> None:
     if args.library is not None:
         with Library.open(args.library, create=False) as library:
             definitions += [one.definition for lane in library.views.values() for one in lane.own]
+    folder = Path(args.folder).expanduser() if args.folder else None
     with progress_bars() as progress:
-        licences = supply_models(args.folder.expanduser(), definitions, progress)
+        licences = supply_models(folder, definitions, progress, args.gpu)
     print_table(
         ["file", "MB", "licence"],
         [[path.name, round(path.stat().st_size / 1e6), terms] for path, terms in licences.items()],

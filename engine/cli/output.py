@@ -33,6 +33,10 @@ def progress_bars() -> Iterator[OnProgress]:
 
     def show(progress: Progress) -> None:
         nonlocal bar, task
+        if progress.warning:
+            if bar is not None:
+                bar.clear()
+            say(progress.warning)
         if progress.task != task:
             from tqdm import tqdm
 

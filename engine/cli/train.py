@@ -14,6 +14,7 @@ import math
 from dataclasses import asdict, fields
 from pathlib import Path
 
+from ..networks.devices import DEVICES
 from ..networks.failures import require_torch
 from ..networks.papers.recipes import CHANNELS, RECIPES
 from .options import positive
@@ -42,7 +43,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
         help="for capsnet-em: 1 is the paper's, and 2 trains five times as fast",
     )
     parser.add_argument("--seed", metavar="N", type=_seed, default=0, help="default: 0")
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    parser.add_argument("--device", choices=DEVICES, default="auto")
     parser.add_argument("--restart", action="store_true", help="discard the training in --out")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 

@@ -158,11 +158,6 @@ def runner(network: Network | None, device: str | None = None) -> Callable[[NDAr
     return _runners[network.key, device]
 
 
-def close_runners() -> None:
-    """Gives a GPU's memory back."""
-    _runners.clear()
-
-
 def install_encoding(
     lane: str, source: str | None, folder: Path, progress: OnProgress = ignore_progress
 ) -> Encoding:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..networks import devices
 from ..networks.onnx_runner import EXPORT_VERSION
 from ..networks.papers.recipes import RECIPES
-from ..networks.prepared import prune_cache
+from ..networks.prepared import Prepared, model_cache, prune_cache
+from ..networks.spec import HubFile
 from ..runtime.errors import Cancelled, Paused
 from ..runtime.pool import run_apart
 from ..runtime.progress import OnProgress
@@ -24,15 +26,12 @@ def is_ready(encoding: Encoding, for_words: bool = False) -> bool:
 
 
 def make_ready(
-    encodings: Iterable[Encoding],
-    progress: OnProgress,
-    keep_weights: bool = False,
-    background: bool = False,
+    encodings: Iterable[Encoding], progress: OnProgress, background: bool = False
 ) -> None:
-    """Download and convert whatever is lacking. A GPU runs the weights, and so keeps them."""
+    """Download and convert whatever is lacking."""
     if lacking := [one for one in encodings if not _is_prepared(one.definition)]:
         try:
-            run_apart(_make_ready, (lacking, keep_weights), progress, background)
+            run_apart(_make_ready, [lacking], progress, background)
         except (Cancelled, KeyboardInterrupt) as stop:
             for encoding in () if isinstance(stop, Paused) else lacking:
                 discard_unfinished(encoding.definition)
@@ -53,26 +52,32 @@ def _is_prepared(definition: Definition) -> bool:
     return all(file.find() for file in definition.model_files)
 
 
-def _make_ready(encodings: Sequence[Encoding], keep_weights: bool) -> None:
+def _make_ready(encodings: Sequence[Encoding]) -> None:
     for definition in (encoding.definition for encoding in encodings):
         for file in definition.model_files:
             file.ensure(send)
         for download in definition.downloads:
-            if download.size > _LARGE_BYTES and not keep_weights:
+            if download.size > _LARGE_BYTES and not devices.has_gpu():  # A GPU runs the weights.
                 download.discard()
 
 
 def supply_models(
-    folder: Path, definitions: Iterable[Definition], progress: OnProgress
+    folder: Path | None, definitions: Iterable[Definition], progress: OnProgress, gpu: bool = False
 ) -> dict[Path, str]:
-    """For a machine without the network or without torch. Gives each file and its licence."""
+    """For a machine without the network or without torch. Gives each file and its licence.
+
+    With no `folder` they go into this machine's cache. A `gpu` needs the weights too.
+    """
+    folder = folder or model_cache()
     folder.mkdir(parents=True, exist_ok=True)
-    return {
-        file.copy_to(folder, progress): definition.network.licence
+    licences = {
+        file: network.licence
         for definition in definitions
-        if definition.network
-        for file in definition.model_files
+        if (network := definition.network)
+        for file in (*definition.model_files, *network.weights * gpu)
+        if isinstance(file, Prepared | HubFile)
     }
+    return {file.copy_to(folder, progress): licence for file, licence in licences.items()}
 
 
 def prune_models() -> None:

@@ -1,14 +1,16 @@
 """Reading many files at once. Each is decoded once, for all its encodings and its thumbnail."""
 
 import os
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from ..encodings.encoding import Encoding, close_runners, runner
+from ..encodings.encoding import Encoding, runner
 from ..media.file_types import Facts, is_video
 from ..media.fingerprint import fingerprint
 from ..runtime.arrays import Pixels
@@ -16,8 +18,10 @@ from ..runtime.errors import Cancelled, OurFault, UnreadableFile, WhyalikeError
 from ..runtime.pool import Pool
 from ..runtime.workers import WorkerDied, WorkerProcess, send
 from ..store.records import NO_STAMP, Record, Stamp
+from .gpu import BATCH, Gpu
 
-_GPU_BATCH = 128
+_LONGEST_WAIT_S = 0.5  # For a batch to fill.
+_BATCHES_AHEAD = 2
 
 
 class ReadTask(NamedTuple):
@@ -26,6 +30,7 @@ class ReadTask(NamedTuple):
     encodings: tuple[Encoding, ...]
     file: int | None  # The indexed file at this path.
     wants_thumbnail: bool = True
+    on_gpu: frozenset[Encoding] = frozenset()  # The worker only prepares their inputs.
 
 
 @dataclass
@@ -36,6 +41,7 @@ class Reading:
     record: Record
     faults: list[WhyalikeError] = field(default_factory=list)  # Ours, and not the file's.
     failed: set[str] = field(default_factory=set)  # Encodings that lack a code for some row.
+    is_lost: bool = False  # The GPU failed while it had some of the rows.
 
     def add(self, row: "Row") -> None:
         self.faults += [fault for name, fault in row.faults.items() if name not in self.failed]
@@ -63,23 +69,33 @@ _Step = tuple[Reading, Row | None]  # One more row, or with None the end.
 
 
 def read_files(
-    pool: Pool, tasks: Iterable[ReadTask], gpu: str | None, ahead: int
+    pool: Pool, tasks: Iterable[ReadTask], gpu: Gpu | None, ahead: int
 ) -> Iterator[Reading | None]:
     """Each reading once it is whole, and None several times a second while none is."""
     loaded: set[tuple[WorkerProcess, Encoding]] = set()
 
     def read(worker: WorkerProcess, task: ReadTask, emit: Callable[[_Step], None]) -> None:
+        task = task._replace(on_gpu=gpu.takes if gpu else frozenset())
         for encoding in task.encodings:
-            if not gpu and (worker, encoding) not in loaded:
+            if encoding not in task.on_gpu and (worker, encoding) not in loaded:
                 _load(worker, encoding)
                 loaded.add((worker, encoding))
-        emit((_read(worker, task, not gpu, emit), None))
+        emit((_read(worker, task, emit), None))
 
+    lost = []
     steps = pool.stream(read, tasks, ahead)
     for step in _encode_in_batches(steps, gpu) if gpu else steps:
-        if step and step[1]:
-            step[0].add(step[1])
-        yield step[0] if step and not step[1] else None
+        reading, row = step or (None, None)
+        if reading and row:
+            reading.add(row)
+        elif reading and reading.is_lost:
+            lost.append(reading.task)
+        else:
+            yield reading
+            continue
+        yield None
+    if lost:
+        yield from read_files(pool, lost, None, ahead)
 
 
 def _load(worker: WorkerProcess, encoding: Encoding) -> None:
@@ -93,7 +109,6 @@ def _load(worker: WorkerProcess, encoding: Encoding) -> None:
 def _read(
     worker: WorkerProcess,
     task: ReadTask,
-    encodes: bool,
     emit: Callable[[_Step], None],
     second_try: bool = False,
 ) -> Reading:
@@ -111,7 +126,7 @@ def _read(
             emit((reading, message))
 
     try:
-        record.facts = worker.call(read_file, task, encodes, on_message=on_message)
+        record.facts = worker.call(read_file, task, on_message=on_message)
         return reading
     except Cancelled:
         raise
@@ -119,10 +134,10 @@ def _read(
         # Until the fingerprint is there, only the drive was at work, and a share may stall.
         is_stalled = death.hung and not death.by_the_system and record.fingerprint is None
         if not (second_try or is_stalled):
-            return _read(worker, task, encodes, emit, second_try=True)
+            return _read(worker, task, emit, second_try=True)
         if at_work:  # The file was decoded, so it is not to blame, and the others can have it.
             others = tuple(encoding for encoding in task.encodings if encoding.name != at_work)
-            reading = _read(worker, task._replace(encodings=others), encodes, emit)
+            reading = _read(worker, task._replace(encodings=others), emit)
             reading.faults.append(OurFault.of(RuntimeError(f"the worker died in {at_work}")))
             return reading
         problem = "its drive did not answer" if is_stalled else str(death)
@@ -140,32 +155,46 @@ def _read(
     return Reading(task, Record(task.path, task.stamp if lasts else NO_STAMP, problem))
 
 
-def _encode_in_batches(steps: Iterable[_Step | None], gpu: str) -> Iterator[_Step | None]:
-    """The same steps in the same order, with codes in place of inputs."""
+def _encode_in_batches(steps: Iterable[_Step | None], gpu: Gpu) -> Iterator[_Step | None]:
+    """Each file's steps in their order, with codes in place of inputs."""
+    batches: deque[Future[Sequence[_Step]]] = deque()
+
+    def finished(most_left: int) -> Iterator[_Step | None]:
+        while batches and (batches[0].done() or len(batches) > most_left):
+            is_done = wait([batches[0]], timeout=0.1).done
+            yield from batches.popleft().result() if is_done else [None]
+
     held: list[_Step] = []
-    try:
-        for step in steps:
-            held += [step] if step else []
-            if step is None or len(held) >= 2 * _GPU_BATCH:  # A picture takes two steps.
-                yield from _encode(held, gpu)
-                held = []
-            yield None
-        yield from _encode(held, gpu)
-    finally:
-        close_runners()
+    rows, due = 0, 0.0
+    for step in steps:
+        if step and step[0].task.on_gpu:
+            due = due if held else time.monotonic() + _LONGEST_WAIT_S
+            held.append(step)
+            rows += step[1] is not None
+        else:
+            yield step
+        if held and (rows == BATCH or time.monotonic() > due):
+            batches.append(gpu.thread.submit(_encode, held, gpu))
+            held, rows = [], 0
+        yield from finished(_BATCHES_AHEAD)
+    if held:
+        batches.append(gpu.thread.submit(_encode, held, gpu))
+    yield from finished(0)
 
 
-def _encode(steps: Sequence[_Step], gpu: str) -> Sequence[_Step]:
-    for encoding in {one for reading, _ in steps for one in reading.task.encodings}:
-        name = encoding.name
-        if rows := [row for _, row in steps if row and name in row.arrays]:
-            try:
-                codes = encoding.encode(np.stack([row.arrays.pop(name) for row in rows]), gpu)
-                for row, code in zip(rows, codes, strict=True):
-                    row.arrays[name] = code
-            except FloatingPointError as error:
-                for row in rows:
-                    row.faults[name] = OurFault.of(error)
+def _encode(steps: Sequence[_Step], gpu: Gpu) -> Sequence[_Step]:
+    rows = defaultdict(list)
+    for reading, row in steps:
+        for encoding in reading.task.on_gpu:
+            if row and encoding.name in row.arrays:
+                rows[encoding].append(row.arrays)
+    codes = gpu.encode({one: [arrays.pop(one.name) for arrays in rows[one]] for one in rows})
+    if codes is None:
+        for reading, _ in steps:
+            reading.is_lost = True
+    for encoding, batch in (codes or {}).items():
+        for arrays, code in zip(rows[encoding], batch, strict=True):
+            arrays[encoding.name] = code
     return steps
 
 
@@ -176,7 +205,7 @@ def load_network(encoding: Encoding) -> None:
     runner(encoding.definition.network)
 
 
-def read_file(task: ReadTask, encodes: bool) -> Facts:
+def read_file(task: ReadTask) -> Facts:
     """Sends the file's fingerprint, and for each Row its encodings' names and then itself."""
     name = os.fsdecode(task.path)
     # First: were the file rewritten meanwhile, the next run can tell.
@@ -185,16 +214,16 @@ def read_file(task: ReadTask, encodes: bool) -> Facts:
         from ..media.video import probe_video, sample_frames
 
         for frame in sample_frames(name, heartbeat=send):
-            send(_row(task, frame.seconds, frame.pixels, encodes))
+            send(_row(task, frame.seconds, frame.pixels))
         return probe_video(name)
     from ..media.picture import decode_picture
 
     picture = decode_picture(name)
-    send(_row(task, None, picture.pixels, encodes))
+    send(_row(task, None, picture.pixels))
     return picture.facts
 
 
-def _row(task: ReadTask, seconds: float | None, pixels: Pixels, encodes: bool) -> Row:
+def _row(task: ReadTask, seconds: float | None, pixels: Pixels) -> Row:
     from ..media.thumbnail import encode_thumbnail
 
     row = Row(seconds, encode_thumbnail(pixels) if task.wants_thumbnail else b"", {}, {})
@@ -202,7 +231,8 @@ def _row(task: ReadTask, seconds: float | None, pixels: Pixels, encodes: bool) -
         send(encoding.name)
         try:
             prepared = encoding.prepare(pixels)
-            row.arrays[encoding.name] = encoding.encode(prepared[None])[0] if encodes else prepared
+            on_gpu = encoding in task.on_gpu
+            row.arrays[encoding.name] = prepared if on_gpu else encoding.encode(prepared[None])[0]
         except WhyalikeError as error:  # One encoding's failure does not stop the others.
             row.faults[encoding.name] = error
         except Exception as error:

@@ -3,18 +3,21 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..encodings.encoding import Encoding
 from ..encodings.model_files import make_ready
 from ..networks import devices
 from ..runtime.pool import Pool, default_worker_count
-from ..runtime.progress import OnProgress
+from ..runtime.progress import OnProgress, Progress
 from ..store import paths
 from ..store.catalogue import Catalogue
 from ..store.records import Skipped
+from .gpu import Gpu
 from .reading import Reading
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,7 @@ class IndexReport:
     vanished: dict[str, int] = field(default_factory=dict)
     passed_over: dict[str, int] = field(default_factory=Counter)  # Other files, by extension.
     failed: list[Skipped] = field(default_factory=list)  # By a fault of ours. They are tried again.
+    warnings: list[str] = field(default_factory=list)  # How a GPU gave way, or why it was not used.
 
     def describe_passed_over(self) -> str:
         counts = Counter(self.passed_over)
@@ -53,7 +57,7 @@ class IndexReport:
 @dataclass
 class Run:
     catalogue: Catalogue
-    progress: OnProgress
+    on_progress: OnProgress
     device: str = "auto"
     workers: int | None = None
     background: bool = False  # Its workers yield to other programs.
@@ -64,10 +68,14 @@ class Run:
         self._last_old_file = self.catalogue.last_file_id()
         self._updated: set[int] = set()
         self._failed: set[bytes] = set()
+        self._warnings_told = 0
+        self.gpu: Gpu | None = None  # That of the pool at work.
 
-    @cached_property
-    def gpu(self) -> str | None:
-        return devices.choose_device(self.device)
+    def progress(self, now: Progress) -> None:
+        if untold := self.report.warnings[self._warnings_told :]:
+            self._warnings_told += len(untold)
+            now = replace(now, warning=" ".join(untold))
+        self.on_progress(now)
 
     @cached_property
     def wanted_paths(self) -> set[bytes] | None:
@@ -75,9 +83,26 @@ class Run:
             return None
         return {os.fsencode(name) for path in self.only for name in paths.spellings(path)}
 
-    def start_pool(self, encodings: Iterable[Encoding], task_count: int) -> Pool:
-        make_ready(encodings, self.progress, self.gpu is not None, self.background)
-        return Pool(min(self.workers or default_worker_count(), task_count), self.background)
+    @contextmanager
+    def start_pool(self, encodings: Sequence[Encoding], task_count: int) -> Iterator[Pool]:
+        make_ready(encodings, self.progress, self.background)
+        with_networks = [encoding for encoding in encodings if encoding.definition.network]
+        with ExitStack() as stack:
+            self.gpu = None
+            if with_networks and self.device != "cpu" and devices.has_gpu():
+                gpu = Gpu(self.device, with_networks, self._warn, self.background)
+                self.gpu = stack.enter_context(gpu)
+                if gpu.is_required:
+                    while wait([gpu.started], timeout=0.1).not_done:
+                        self.progress(Progress("Starting the GPU"))
+                    gpu.started.result()
+            count = min(self.workers or default_worker_count(), task_count)
+            yield stack.enter_context(Pool(count, self.background))
+
+    def _warn(self, text: str) -> None:
+        if text not in self.report.warnings:
+            log.warning("%s", text)
+            self.report.warnings.append(text)
 
     def count_as_moved(self, file: int) -> None:
         self._updated.add(file)  # Each file has one place in the report.

@@ -64,6 +64,8 @@ class RowScaled(nn.Module):
         self.weight, self.bias = linear.weight, linear.bias
 
     def forward(self, tokens: Tensor) -> Tensor:
+        if not torch.compiler.is_exporting():  # Only the exported graph is quantised.
+            return nn.functional.linear(tokens, self.weight, self.bias)
         scale = tokens.abs().amax(-1, keepdim=True).clamp(min=1e-4)
         return nn.functional.linear(tokens / scale, self.weight) * scale + self.bias
 

@@ -4,6 +4,7 @@ The hub's client starts a broken download afresh and leaves the pieces behind, s
 its session into a file of our own, which can be carried on.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import huggingface_hub
@@ -20,18 +21,21 @@ huggingface_hub.logging.set_verbosity_error()
 _CHUNK_BYTES = 1 << 20
 
 
+def find(
+    repo: str, revision: str, name: str, sha256: str | None, places: Sequence[Path]
+) -> Path | None:
+    """A sound copy among `places`, or in the hub client's own cache."""
+    cached = huggingface_hub.try_to_load_from_cache(repo, name, revision=revision)
+    copies = [*places, *([Path(cached)] if isinstance(cached, str) else [])]
+    return next((path for path in copies if _is_sound(path, sha256)), None)
+
+
 def download(
     repo: str, revision: str, name: str, sha256: str | None, target: Path, progress: OnProgress
 ) -> Path:
-    """`target`, fetched unless it or a copy in the hub client's own cache is sound."""
-
-    def is_sound(path: Path) -> bool:
-        return path.is_file() and sha256 in (None, file_hash(path))
-
-    cached = huggingface_hub.try_to_load_from_cache(repo, name, revision=revision)
-    for path in (target, *([Path(cached)] if isinstance(cached, str) else [])):
-        if is_sound(path):
-            return path
+    """`target`, fetched unless `find` has a copy."""
+    if found := find(repo, revision, name, sha256, [target]):
+        return found
     part = target.with_name(f"{target.name}.part")
     part.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -44,10 +48,14 @@ def download(
             f"cannot download the model {repo} ({root_cause(error)}); "
             "for a machine that is offline, see `whyalike models --help`"
         ) from error
-    if not is_sound(part):
+    if not _is_sound(part, sha256):
         part.unlink(missing_ok=True)
         raise WhyalikeError(f"the download of {repo} is not the expected file: its hash differs")
     return part.replace(target)
+
+
+def _is_sound(path: Path, sha256: str | None) -> bool:
+    return path.is_file() and sha256 in (None, file_hash(path))
 
 
 def _fetch(url: str, part: Path, title: str, progress: OnProgress) -> None:

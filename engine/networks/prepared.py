@@ -32,9 +32,7 @@ class Prepared:
     make: Callable[[OnProgress], bytes]
 
     def find(self) -> Path | None:
-        supplied = os.environ.get(MODELS_VARIABLE)
-        found = self._find_in(Path(supplied).expanduser()) if supplied else None
-        return found or self._find_in(model_cache())
+        return next(filter(None, map(self._find_in, model_folders())), None)
 
     def ensure(self, progress: OnProgress) -> Path:
         """A sound copy, made now if there is none."""
@@ -118,6 +116,12 @@ def open_session(graph: Path, save_to: Path | None = None) -> Any:
 
 def model_cache() -> Path:
     return cache_folder() / "models"
+
+
+def model_folders() -> list[Path]:
+    """Where models are looked for, in order."""
+    supplied = os.environ.get(MODELS_VARIABLE)
+    return [Path(supplied).expanduser(), model_cache()] if supplied else [model_cache()]
 
 
 def prune_cache(is_used: Callable[[str], bool]) -> None:

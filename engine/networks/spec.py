@@ -8,13 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..runtime.disk import file_hash
+from ..runtime.disk import file_hash, write_atomically
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
-from .prepared import model_cache
+from .prepared import model_cache, model_folders
 
 if TYPE_CHECKING:
     from torch import nn
+
+
+class NoWeights(WhyalikeError):
+    """They are not on this machine, and nobody has asked for a download."""
 
 
 def short_hash(*parts: object) -> str:
@@ -35,10 +39,22 @@ class HubFile:
     def stem(self) -> str:
         return f"download-{self.sha256[:16]}"
 
-    def fetch(self, progress: OnProgress) -> Path:
-        from .hub import download
+    def fetch(self, progress: OnProgress | None) -> Path:
+        """With no `progress` to show a download, there is none."""
+        from .hub import download, find
 
-        return download(self.repo, self.revision, self.name, self.sha256, self._path, progress)
+        source = self.repo, self.revision, self.name, self.sha256
+        if found := find(*source, [folder / self._path.name for folder in model_folders()]):
+            return found
+        if progress is None:
+            raise NoWeights(f"the weights of {self.repo} are not on this machine")
+        return download(*source, self._path, progress)
+
+    def copy_to(self, folder: Path, progress: OnProgress) -> Path:
+        found, copy = self.fetch(progress), folder / self._path.name
+        if found != copy:
+            write_atomically(copy, found.read_bytes(), mode=0o644)
+        return copy
 
     def discard(self) -> None:
         """Delete it, whole or half fetched."""
@@ -60,7 +76,7 @@ class LocalFile:
     path: Path
     sha256: str
 
-    def fetch(self, progress: OnProgress) -> Path:
+    def fetch(self, progress: OnProgress | None) -> Path:
         if not self.path.is_file() or file_hash(self.path) != self.sha256:
             raise WhyalikeError(
                 f"{self.path} is missing or damaged: forget its view and add it again"
@@ -88,6 +104,6 @@ class Network:
         hashes = [*(file.sha256 for file in self.weights), *map(file_hash, self.constants)]
         return f"{self.name}-{short_hash(self.version, self.shape, *hashes)}"
 
-    def load(self, progress: OnProgress) -> "nn.Module":
+    def load(self, progress: OnProgress | None) -> "nn.Module":
         files = [file.fetch(progress) for file in self.weights]
         return self.build(*files).eval().requires_grad_(False)

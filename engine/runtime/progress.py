@@ -14,6 +14,7 @@ class Progress:
     done: int = 0
     total: int | None = None  # None while unknown.
     unit: str = "files"  # "B" for bytes.
+    warning: str = ""  # A sentence for the user, such as that the GPU has failed. It comes once.
 
 
 OnProgress = Callable[[Progress], None]

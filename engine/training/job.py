@@ -11,12 +11,13 @@ import numpy as np
 import torch
 import xxhash
 
-from ..networks.devices import choose_device
+from ..networks import devices
+from ..networks.failures import root_cause
 from ..networks.papers import run_folder as run
 from ..networks.papers.loader import load_network
 from ..networks.papers.recipes import RECIPES, recipe_name
 from ..runtime.errors import WhyalikeError
-from ..runtime.progress import OnProgress, ignore_progress
+from ..runtime.progress import OnProgress, Progress, ignore_progress
 from . import idx
 from .loop import Trainer
 from .machine import tuned_for_training
@@ -71,7 +72,9 @@ def train(
     method = RECIPES[config.network][recipe]
     if config.first_stride != 1 and config.network != "capsnet-em":
         raise WhyalikeError("Only capsnet-em has a first stride to choose.")
-    device = choose_device(config.device) or "cpu"
+    device, description = devices.choose_device(config.device)
+    if config.device == "auto" and device == "cpu" and devices.has_gpu():
+        progress(Progress("Starting", warning=f"Training runs on {description}."))
     input = config.input or ("intensity" if idx.holds_idx(config.data) else "rgb")
     splits = split(config.data, config.seed, config.pictures)
     budget = Budget(
@@ -84,7 +87,7 @@ def train(
         if on_skip:
             on_skip(path, reason)
 
-    with _claimed(config), reader(input) as read, tuned_for_training():
+    with _claimed(config), reader(input) as read, tuned_for_training(), _gpu_failures(device):
         training = Pictures("training", splits.train, method.training_side, read, skip, progress)
         if len(absent := np.setdiff1d(np.arange(len(splits.classes)), training.labels)):
             name = splits.classes[absent[0]]
@@ -117,6 +120,20 @@ def train(
         run.write_json(config.out / run.METRICS_FILE, asdict(metrics))
         plot_accuracy(config.out / run.PLOT_FILE, config.network, state, metrics.test)
     return metrics
+
+
+@contextmanager
+def _gpu_failures(device: str) -> Iterator[None]:
+    """The CPU might take days, so whether it should go on is the user's to say."""
+    try:
+        yield
+    except RuntimeError as error:
+        if device == "cpu":
+            raise
+        raise WhyalikeError(
+            f"The GPU failed ({root_cause(error)}). The same command carries on from the last"
+            " checkpoint, and with --device cpu does so without the GPU."
+        ) from error
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def test_a_mistake_creates_no_library(cli, tmp_path, arguments):
 
 
 def test_cuda_without_a_gpu_is_a_clear_error(cli, samples, tmp_path):
-    if choose_device("auto") == "cuda":
+    if choose_device("auto").name == "cuda":
         pytest.skip("this machine has a GPU")
     code, _, err = cli("index", samples, "--device", "cuda", "--library", tmp_path / "library")
     assert (code, err.count("\n")) == (1, 1)

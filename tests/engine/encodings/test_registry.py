@@ -102,8 +102,9 @@ for name in DEFAULT_LANES:
     pathlib.Path(name).mkdir()
     encodings.append(install_encoding(name, None, pathlib.Path(name)))
 assert not {"cv2", "onnxruntime"} & set(sys.modules)
-pixels, device = numpy.zeros((8, 8, 3), numpy.uint8), choose_device("auto")
-print(*[one.name for one in encodings if one.encode(one.prepare(pixels)[None], device).size])
+assert choose_device("auto").name == "cpu"
+pixels = numpy.zeros((8, 8, 3), numpy.uint8)
+print(*[one.name for one in encodings if one.encode(one.prepare(pixels)[None]).size])
 """
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import torch
 
-from whyalike.engine import WhyalikeError
 from whyalike.engine.encodings.built_in import newest
 from whyalike.engine.encodings.coder import unit
 from whyalike.engine.lanes import DEFAULT_LANES
@@ -34,26 +33,38 @@ def test_every_runner_gives_the_same_features(name, samples):
     assert np.array_equal(onnx(batch[1:2]), on_cpu[1:2])
 
 
-class SmallCard(torch.nn.Module):
+class Card(torch.nn.Module):
+    """It has room for so many pictures, and at half precision it overflows on white."""
+
     def __init__(self, room):
         super().__init__()
-        self.room = room
+        self.room, self.failures = room, 0
 
     def forward(self, pixels):
         if len(pixels) > self.room:
-            raise torch.OutOfMemoryError
-        return pixels.flatten(1)
+            self.failures += 1
+            raise RuntimeError("CUBLAS_STATUS_ALLOC_FAILED")
+        return pixels.flatten(1) @ torch.tensor([[512.0]])
 
 
-def test_a_batch_too_large_for_the_gpu_is_split():
-    def runner(room):
-        network = dataclasses.replace(newest("rgb").network, build=lambda *_: SmallCard(room))
-        return TorchRunner(network, "cpu")
+def runner_on(card):
+    network = dataclasses.replace(newest("rgb").network, weights=(), build=lambda: card)
+    return TorchRunner(network, "cpu", half=True)
 
-    batch = np.arange(7, dtype=np.uint8).reshape(7, 1, 1, 1)
-    assert runner(2)(batch).ravel().tolist() == list(range(7))
-    with pytest.raises(WhyalikeError, match="out of memory"):
-        runner(0)(batch)
+
+def test_a_batch_that_fails_is_halved_for_good():
+    batch, card = np.arange(7, dtype=np.uint8).reshape(7, 1, 1, 1), Card(room=3)
+    runner = runner_on(card)
+    for _ in range(2):
+        assert (runner(batch) / 512).ravel().tolist() == list(range(7))
+    assert card.failures == 2
+    with pytest.raises(RuntimeError, match="ALLOC_FAILED"):
+        runner_on(Card(room=0))(batch)
+
+
+def test_pictures_that_overflow_half_precision_are_redone_in_full():
+    batch = np.array([1, 255, 2], np.uint8).reshape(3, 1, 1, 1)
+    assert (runner_on(Card(room=4))(batch) / 512).ravel().tolist() == [1, 255, 2]
 
 
 def test_a_networks_key_follows_its_version_weights_and_constants(tmp_path):

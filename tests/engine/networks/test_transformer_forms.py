@@ -37,7 +37,8 @@ def test_a_pictures_merges_do_not_depend_on_its_batch(vit):
     torch.testing.assert_close(network(pixels)[1:2], network(pixels[1:2]))
 
 
-def test_layers_recast_for_int8_compute_the_same(vit):
+def test_layers_recast_for_int8_compute_the_same(vit, monkeypatch):
+    monkeypatch.setattr(torch.compiler, "is_exporting", lambda: True)
     norm, linear = vit.blocks[0].norm2, vit.blocks[0].mlp.fc1
     tokens = torch.randn(2, 5, 32)
     expected = linear(norm(tokens))

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from support.classes import write_classes, write_idx
+from whyalike.engine.networks import devices
 from whyalike.engine.networks.papers import run_folder as run
 from whyalike.engine.networks.papers.loader import load_encoder, read_tensors, write_tensors
 from whyalike.engine.runtime.errors import Cancelled, WhyalikeError
@@ -36,6 +37,19 @@ def contents(folder):
 
 def weights(job):
     return (job.out / run.WEIGHTS_FILE).read_bytes()
+
+
+def test_a_gpu_that_fails_is_named_and_the_cpu_can_carry_on(job, monkeypatch):
+    def fail(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.\nAdvice for programmers.")
+
+    longer = replace(job, epochs=3)
+    with monkeypatch.context() as patch:
+        patch.setattr(devices, "choose_device", lambda _: devices.Device("cpu:0", "a stand-in"))
+        patch.setattr(loop, "load_inputs", fail)
+        with pytest.raises(WhyalikeError, match=r"GPU failed \(CUDA out of memory.\).*device cpu"):
+            train(longer)
+    assert train(replace(longer, device="cpu")).epochs >= 3
 
 
 def test_a_run_holds_weights_settings_metrics_and_a_plot(finished):
