@@ -104,6 +104,16 @@ def lanes(context: Context) -> Rows:
     )
 
 
+def devices(context: Context) -> Rows:
+    indexing, preferences = context.session.indexing, context.workspace.preferences
+    best, cpu = _each(
+        {"auto": "The best device", "cpu": "The CPU only"},
+        lambda _, device: indexing.use_gpu(device == "auto"),
+        lambda device: device == preferences.device,
+    )
+    yield from (best, Action(indexing.device_note, "", lambda _: None, lambda _: False), None, cpu)
+
+
 def themes(context: Context) -> Rows:
     preferences = context.workspace.preferences
     return _each(

@@ -51,6 +51,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
                lambda c: _open(c) and c.session.can_pause, lambda c: c.session.indexing.paused),
         Action("Look deeper", "", library.switch_deep_pass, _filled,
                lambda c: c.session.deep_pass.is_on),
+        Submenu("Index with", submenus.devices, _open),
         None,
         Action("New library…", "Ctrl+N", library.create),
         Action("Open library…", "Ctrl+L", library.open_other),

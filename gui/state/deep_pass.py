@@ -51,6 +51,7 @@ class DeepPass:
         self._asker = background.thread("deep-cost")
         self._is_due = False
         self._is_cancelled = False
+        self._device = preferences.device  # That of the run under way.
         indexing.changed.connect(self._go_on)
         monitor.changed.connect(lambda _: self._consider_offer())
 
@@ -92,15 +93,19 @@ class DeepPass:
             return
         self._is_due = self._thread.busy
         if not self._thread.busy:
-            self._is_cancelled = False
+            self._is_cancelled, self._device = False, self._preferences.device
             self._thread.submit(
-                lambda: self._library.fill_in(self._record, background=True), self._end, self._fail
+                lambda: self._library.fill_in(self._record, background=True, device=self._device),
+                self._end,
+                self._fail,
             )
 
     def _record(self, progress: Progress) -> None:
+        self._indexing.mention_warning(progress)
         if self._is_cancelled:
             raise Cancelled
-        if self._indexing.paused or self._background.stopped:
+        is_moved = self._device != self._preferences.device
+        if self._indexing.paused or self._background.stopped or is_moved:
             raise Paused  # The workers end, and give their memory back.
         if self.meter is None:
             self.meter = Meter()

@@ -4,12 +4,22 @@ import logging
 import threading
 from collections.abc import Callable
 
-from whyalike.engine import Cancelled, IndexReport, Library, LibraryBusy, Paused, Progress
+from whyalike.engine import (
+    Cancelled,
+    Device,
+    IndexReport,
+    Library,
+    LibraryBusy,
+    Paused,
+    Progress,
+    best_device,
+)
 
 from .background import Answer, Background, ignore
 from .events import Emitter
 from .meter import Meter
 from .notices import cause
+from .preferences import Preferences
 from .wording import counted, file_name
 
 log = logging.getLogger(__name__)
@@ -20,13 +30,15 @@ _PAUSE_CHECK_S = 0.05
 
 
 class Indexing:
-    def __init__(self, library: Library, background: Background) -> None:
+    def __init__(self, library: Library, background: Background, preferences: Preferences) -> None:
         self.meter = Meter("Updating the library")
         self.obstacle = ""  # Why the library cannot be kept up to date just now.
+        self.device_note = "Looking for a GPU…"
         self.changed = Emitter[[]]()
         self.finished = Emitter[[]]()
         self._library = library
         self._background = background
+        self._preferences = preferences
         self._thread = background.thread("indexing")
         self._watcher = background.thread("watching")
         self._stop_watching = threading.Event()
@@ -37,6 +49,9 @@ class Indexing:
         self._rescan_due = False
         self._is_locked_out = False
         self._mentioned: set[object] = set()  # Each rescan would say it again.
+        background.thread("device").submit(
+            lambda: best_device(lambda _: background.check()), self._note_device
+        )
 
     @property
     def busy(self) -> bool:
@@ -50,6 +65,10 @@ class Indexing:
         (self._going.set if self.paused else self._going.clear)()
         self.meter.forget_rate()
         self.changed.emit()
+
+    def use_gpu(self, is_wanted: bool) -> None:
+        self._preferences.change(uses_gpu=is_wanted)
+        self.put_first(lambda: None)  # A run that is under way starts again on that device.
 
     def add_folders(self, *folders: str) -> None:
         self.put_first(lambda: self._index(*folders), self._describe_run)
@@ -73,6 +92,18 @@ class Indexing:
                 f"Failed on {counted(len(new), 'file')}, such as {file_name(new[0].path)}: "
                 f"{new[0].reason}. The log has the details, and the next check tries again."
             )
+
+    def mention_warning(self, progress: Progress) -> None:
+        """From any thread."""
+
+        def mention() -> None:
+            self.device_note = progress.warning
+            if progress.warning not in self._mentioned:
+                self._mentioned.add(progress.warning)
+                self._background.notices.warn(progress.warning)
+
+        if progress.warning:
+            self._background.post(mention)
 
     def put_first(
         self,
@@ -105,6 +136,9 @@ class Indexing:
     def stop(self) -> None:
         self._stop_watching.set()
 
+    def _note_device(self, device: Device) -> None:
+        self.device_note = f"That is {device.description}."
+
     def _keep_watching(self) -> None:
         wait_s = _FIRST_RETRY_S
         while not self._stop_watching.is_set():
@@ -122,12 +156,18 @@ class Indexing:
 
     def _index(self, *folders: str, retry: bool = False) -> IndexReport:
         return self._library.index(
-            *folders, retry=retry, progress=self._record, background=True, quick_only=True
+            *folders,
+            retry=retry,
+            device=self._preferences.device,
+            progress=self._record,
+            background=True,
+            quick_only=True,
         )
 
     def _record(self, progress: Progress) -> None:
         """Waits out a pause, and stops the run when it has to make way."""
         self.meter.record(progress)
+        self.mention_warning(progress)
         while not (self._background.stopped or self._running_turn != self._turns):
             if self._going.wait(_PAUSE_CHECK_S):
                 return

@@ -35,6 +35,7 @@ class Preferences:
     whole_pictures: bool = False
     stacks: bool = True
     theme: str = "system"
+    uses_gpu: bool = True
 
     def __post_init__(self) -> None:
         self.changed = Emitter[[]]()
@@ -68,6 +69,10 @@ class Preferences:
         others = [other for other in self.recent_libraries if other != path]
         self.recent_libraries = [path, *others][:_MOST_RECENT]
         self.mixes = {key: mix for key, mix in self.mixes.items() if key in self.recent_libraries}
+
+    @property
+    def device(self) -> str:
+        return "auto" if self.uses_gpu else "cpu"
 
     def shows_lane(self, view: str) -> bool:
         return not (self.fused_only or view in self.hidden_lanes)

@@ -37,7 +37,7 @@ class Session:
         self.notices = background.notices
         self.preferences = preferences
         self.monitor = ContentsMonitor(library, background, contents)
-        self.indexing = Indexing(library, background)
+        self.indexing = Indexing(library, background, preferences)
         self.deep_pass = DeepPass(library, background, self.indexing, self.monitor, preferences)
         self.collection = Collection(library, background)
         self.previews = Previews(library, background)
