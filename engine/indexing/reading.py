@@ -126,7 +126,7 @@ def _read(
             emit((reading, message))
 
     try:
-        record.facts = worker.call(read_file, task, on_message=on_message)
+        record.facts = worker.call(read_file, task, second_try, on_message=on_message)
         return reading
     except Cancelled:
         raise
@@ -205,8 +205,11 @@ def load_network(encoding: Encoding) -> None:
     runner(encoding.definition.network)
 
 
-def read_file(task: ReadTask) -> Facts:
-    """Sends the file's fingerprint, and for each Row its encodings' names and then itself."""
+def read_file(task: ReadTask, names_its_work: bool) -> Facts:
+    """Sends the file's fingerprint and each Row, and if asked each encoding's name as it starts.
+
+    The names tell what a worker died in. They are too many to send for every file.
+    """
     name = os.fsdecode(task.path)
     # First: were the file rewritten meanwhile, the next run can tell.
     send(fingerprint(task.path, heartbeat=send))
@@ -214,21 +217,22 @@ def read_file(task: ReadTask) -> Facts:
         from ..media.video import probe_video, sample_frames
 
         for frame in sample_frames(name, heartbeat=send):
-            send(_row(task, frame.seconds, frame.pixels))
+            send(_row(task, frame.seconds, frame.pixels, names_its_work))
         return probe_video(name)
     from ..media.picture import decode_picture
 
     picture = decode_picture(name)
-    send(_row(task, None, picture.pixels))
+    send(_row(task, None, picture.pixels, names_its_work))
     return picture.facts
 
 
-def _row(task: ReadTask, seconds: float | None, pixels: Pixels) -> Row:
+def _row(task: ReadTask, seconds: float | None, pixels: Pixels, names_its_work: bool) -> Row:
     from ..media.thumbnail import encode_thumbnail
 
     row = Row(seconds, encode_thumbnail(pixels) if task.wants_thumbnail else b"", {}, {})
     for encoding in task.encodings:
-        send(encoding.name)
+        if names_its_work:
+            send(encoding.name)
         try:
             prepared = encoding.prepare(pixels)
             on_gpu = encoding in task.on_gpu
