@@ -1,5 +1,6 @@
 """Running the command line as a user does, and weighing a process with its workers."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -8,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
-WHYALIKE = Path(sys.executable).with_name("whyalike")
+WHYALIKE = shutil.which("whyalike", path=Path(sys.executable).parent) or "whyalike"
 
 
 def whyalike(*args):
-    subprocess.run([WHYALIKE, *map(str, args)], check=True, capture_output=True)
+    return subprocess.run([WHYALIKE, *map(str, args)], check=True, capture_output=True).stdout
 
 
 def megabytes(process=None):

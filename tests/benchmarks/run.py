@@ -45,6 +45,7 @@ PARTS = {
     "stills": ("stills_from_clips", lambda module, data: module.run(data)),
     "evaluation": ("evaluation", lambda module, data: module.run(data)),
     "capsules": ("capsule_steps", lambda module, _: module.run()),
+    "gpu": ("gpu", lambda module, data: module.run(data)),
 }
 
 
