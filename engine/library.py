@@ -388,8 +388,8 @@ class Library:
         choices.save(self._catalogue)
 
     def trash_spares(
-        self, spares: Sequence[Copy], trash: "Trash", progress: OnProgress = ignore_progress
-    ) -> "Clearing":
+        self, spares: Sequence[Copy], trash: Trash, progress: OnProgress = ignore_progress
+    ) -> Clearing:
         """Move each file that is still spare at that moment."""
         from .analysis.copies.clearing import move_to_trash
 
@@ -397,7 +397,7 @@ class Library:
             return move_to_trash(spares, trash, self.copy_choices, pool, progress)
 
     @cached_property
-    def _evidence(self) -> "Evidence":
+    def _evidence(self) -> Evidence:
         from .analysis.copies.evidence import Evidence
 
         return Evidence()

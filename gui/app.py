@@ -42,7 +42,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def open_window(options: argparse.Namespace) -> "Window":
+def open_window(options: argparse.Namespace) -> Window:
     """Shows the window at once; its library opens behind it."""
     from .state.preferences import Preferences
     from .window import Window

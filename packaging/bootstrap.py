@@ -1,4 +1,4 @@
-"""Set whyalike up in this checkout, then run it or its tests. Needs only Python 3.11.
+"""Set whyalike up in this checkout, then run it or its tests. Needs only Python 3.14.
 
 python3 packaging/bootstrap.py [FOLDER] [OPTIONS]   the window; with no display, the terminal
 python3 packaging/bootstrap.py --test [OPTIONS]     the tests; options go to pytest
@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+# ONNX Runtime, h5py and the JPEG XL plugin have no builds for a later one yet.
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
 
 QT_PACKAGES = """fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0
     libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0
@@ -45,16 +47,30 @@ def install_debian_packages(names: str) -> None:
         run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
 
 
+def python_command() -> list[str]:
+    """This script may be run by another Python than the one that whyalike needs."""
+    if sys.version.startswith(f"{PYTHON_VERSION}."):
+        return [sys.executable]
+    command = ["py", f"-{PYTHON_VERSION}"] if os.name == "nt" else [f"python{PYTHON_VERSION}"]
+    if not shutil.which(command[0]):
+        sys.exit(f"whyalike needs Python {PYTHON_VERSION}: install it, and run this again.")
+    return command
+
+
 def install(extra: str | None) -> None:
     """Quick when pyproject.toml has not changed since the last time."""
     version = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     marks = [VENV / f"installed-{name}" for name in {"app", extra or "app"}]
     if all(mark.exists() and mark.read_text() == version for mark in marks):
         return
-    if not shutil.which("pip", path=PROGRAMS):
-        if sys.base_prefix == "/usr":  # Debian's own Python comes without it.
-            install_debian_packages("python3-venv")
-        run(sys.executable, "-m", "venv", VENV)
+    is_usable = shutil.which("pip", path=PROGRAMS) and (
+        f"version = {PYTHON_VERSION}." in (VENV / "pyvenv.cfg").read_text()
+    )
+    if not is_usable:
+        command = python_command()
+        if shutil.which(command[0]).startswith("/usr/bin/"):  # Debian's own comes without it.
+            install_debian_packages(f"python{PYTHON_VERSION}-venv")
+        run(*command, "-m", "venv", "--clear", VENV)
     print("Installing whyalike into .venv. This takes some minutes.", file=sys.stderr, flush=True)
     project = f"{ROOT}[{extra}]" if extra else ROOT
     run(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", project)
@@ -86,8 +102,6 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("whyalike needs Python 3.11 or later.")
     try:
         main(sys.argv[1:])
     except KeyboardInterrupt:

@@ -48,7 +48,7 @@ class Stacks:
         searcher: Searcher,
         snapshot: Snapshot,
         views: Mapping[str, Lane],
-        earlier: "Stacks | None",
+        earlier: Stacks | None,
     ) -> None:
         self.snapshot = snapshot
         self._catalogue, self._searcher, self._views = catalogue, searcher, views
@@ -225,7 +225,7 @@ class Stacks:
             thumbnails = self._catalogue.thumbnails(item.row for item in items)
             try:
                 pixels = [decode_thumbnail(thumbnails[item.row]) for item in items]
-            except (KeyError, OSError):
+            except KeyError, OSError:
                 return False
             self._verdicts[key] = test(*pixels)
         return self._verdicts[key]

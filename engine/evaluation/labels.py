@@ -63,7 +63,7 @@ class Labelled:
     left_out: int
 
     @classmethod
-    def of(cls, folder: str, labels: Mapping[str, Label], left_out: int) -> "Labelled":
+    def of(cls, folder: str, labels: Mapping[str, Label], left_out: int) -> Labelled:
         paths = shuffled(list(labels))
         ordered = [labels[path] for path in paths]
         class_names, classes = _numbered([label.name for label in ordered])
@@ -74,7 +74,7 @@ class Labelled:
         is_query = np.array([label.is_query for label in ordered])
         return cls(folder, labels, paths, class_names, classes, sources, is_query, left_out)
 
-    def only(self, paths: Sequence[str]) -> "Labelled":
+    def only(self, paths: Sequence[str]) -> Labelled:
         left_out = self.left_out + len(self.paths) - len(paths)
         return Labelled.of(self.folder, {path: self.labels[path] for path in paths}, left_out)
 

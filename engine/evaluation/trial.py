@@ -35,7 +35,7 @@ class FileCodes:
         frames = np.minimum(np.diff(self.starts), MOST_FRAMES)
         return int(row_count / frames.mean())
 
-    def take(self, files: Ids, as_queries: bool = False) -> "FileCodes":
+    def take(self, files: Ids, as_queries: bool = False) -> FileCodes:
         rows = [np.arange(self.starts[file], self.starts[file + 1]) for file in files]
         if as_queries:
             rows = [frames[query_frames(len(frames))] for frames in rows]

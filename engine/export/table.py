@@ -38,7 +38,7 @@ def is_our_table(file: BinaryIO) -> bool:
     try:
         text = io.StringIO(file.read().decode(), newline="")
         header, *rows = csv.reader(text, quoting=csv.QUOTE_NONNUMERIC, strict=True)
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         return False
     return header == [*_FIRST_COLUMNS, *header[_VIEW_COLUMNS], *_LAST_COLUMNS] and all(
         len(row) == len(header)

@@ -6,7 +6,7 @@ the pass ends. It takes seconds to start, so under "auto" the CPU encodes until 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ from ..runtime.workers import WorkerDied, WorkerProcess, send
 BATCH = 128
 
 Inputs = Mapping[Encoding, Sequence[NDArray[Any]]]
-T = TypeVar("T")
 
 
 class Gpu:
@@ -58,7 +57,7 @@ class Gpu:
         if not self.takes:
             self._worker.rest()
 
-    def _call(self, function: Callable[..., T], *args: object) -> T | None:
+    def _call[T](self, function: Callable[..., T], *args: object) -> T | None:
         try:
             result: T = self._worker.call(_plainly, function, *args, on_message=self._hear)
             return result
@@ -85,7 +84,7 @@ class Gpu:
 _device = "cpu"
 
 
-def _plainly(function: Callable[..., T], *args: object) -> T:
+def _plainly[T](function: Callable[..., T], *args: object) -> T:
     try:
         return function(*args)
     except Exception as error:  # torch and the libraries under it share no base.

@@ -43,7 +43,7 @@ class Reading:
     failed: set[str] = field(default_factory=set)  # Encodings that lack a code for some row.
     is_lost: bool = False  # The GPU failed while it had some of the rows.
 
-    def add(self, row: "Row") -> None:
+    def add(self, row: Row) -> None:
         self.faults += [fault for name, fault in row.faults.items() if name not in self.failed]
         self.failed.update(row.faults)
         if row.thumbnail:

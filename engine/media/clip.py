@@ -34,7 +34,7 @@ _SCALING = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_
 
 
 @contextmanager
-def open_clip(path: StrPath) -> Iterator["Clip"]:
+def open_clip(path: StrPath) -> Iterator[Clip]:
     with open_track(path) as track:
         yield Clip(track)
 

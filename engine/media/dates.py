@@ -59,7 +59,7 @@ def _date_in_takeout(document: bytes) -> float | None:
     """Takeout gives UTC and no zone. Its `creationTime` is that of the upload, so it is no use."""
     try:
         return local_wall_clock(float(json.loads(document)["photoTakenTime"]["timestamp"]))
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except ValueError, LookupError, TypeError, OverflowError, RecursionError:
         return None
 
 

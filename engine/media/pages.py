@@ -46,7 +46,7 @@ class Page:
         """Whether `compress` repeats the real compression, and does not only resemble it."""
         return "qtables" in self.jpeg_options
 
-    def stored_like(self, other: "Page") -> "Page":
+    def stored_like(self, other: Page) -> Page:
         """Turned as `other` lies in its file, where its blocks begin at the top left."""
         if other.orientation not in TURNS:
             return self

@@ -107,7 +107,7 @@ def _identify(file: BinaryIO, ending: str) -> str:
 def _plain_reasons(name: str) -> Iterator[None]:
     try:
         yield
-    except (WhyalikeError, ImportError):
+    except WhyalikeError, ImportError:
         raise
     except Image.DecompressionBombError as error:
         raise UnreadableFile(f"too large: over {MAX_PIXELS // 10**6} million pixels") from error

@@ -23,7 +23,7 @@ def wall_clock_in(zone: tzinfo | None, instant: datetime) -> float | None:
 def local_wall_clock(unix_seconds: float) -> float | None:
     try:
         return wall_clock_in(None, datetime.fromtimestamp(unix_seconds, UTC))
-    except (OverflowError, OSError, ValueError):
+    except OverflowError, OSError, ValueError:
         return None
 
 

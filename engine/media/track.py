@@ -57,7 +57,7 @@ _last_survey: dict[tuple[int, ...], _Survey | None] = {}
 
 
 @contextmanager
-def open_track(path: StrPath) -> Iterator["Track"]:
+def open_track(path: StrPath) -> Iterator[Track]:
     # By descriptor, so that the name means nothing to FFmpeg.
     with open_regular(path) as named, open(named.fileno(), "rb", closefd=False) as file:
         track = Track(file)
@@ -293,7 +293,7 @@ class Track:
     def _seek(self, stamp: int, any_frame: bool = False) -> bool:
         try:
             self._container.seek(stamp, stream=self.stream, any_frame=any_frame)
-        except (av.FFmpegError, OverflowError):
+        except av.FFmpegError, OverflowError:
             return False
         return True
 

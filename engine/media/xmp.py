@@ -36,7 +36,7 @@ def xmp_properties(document: bytes) -> list[tuple[str, str]] | None:
 
     try:
         root = ElementTree.fromstring(document)
-    except (ElementTree.ParseError, ValueError, LookupError):  # Also entities and odd encodings.
+    except ElementTree.ParseError, ValueError, LookupError:  # Also entities and odd encodings.
         return None
     properties: list[tuple[str, str]] = []
     for description in (child for rdf in root.iter(f"{_RDF}RDF") for child in rdf):

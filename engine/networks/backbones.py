@@ -33,7 +33,7 @@ class Normalise(nn.Module):
         self.register_buffer("std", 255 * torch.tensor(std).view(1, -1, 1, 1))
 
     @classmethod
-    def of(cls, backbone: Any) -> "Normalise":
+    def of(cls, backbone: Any) -> Normalise:
         return cls(backbone.pretrained_cfg["mean"], backbone.pretrained_cfg["std"])
 
     def forward(self, pixels: Tensor) -> Tensor:

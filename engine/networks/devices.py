@@ -93,7 +93,7 @@ def _try_gpu() -> Device:
     name = "mps" if _is_apple_silicon() else "cuda"
     try:
         torch.ones(2, device=name).sum().item()
-    except (AssertionError, RuntimeError):
+    except AssertionError, RuntimeError:
         if name == "cuda":
             _raise_common_causes()
         raise

@@ -92,7 +92,7 @@ class Network:
     version: int  # Raise it whenever `build` computes something else.
     weights: tuple[HubFile | LocalFile, ...]
     licence: str
-    build: Callable[..., "nn.Module"]
+    build: Callable[..., nn.Module]
     shape: tuple[int, ...]  # Of one input: (h, w, c) of uint8.
     int8: bool = False  # For matrix products alone. It would ruin small convolutions.
     half: bool = True  # Whether a GPU may run it at half precision.
@@ -104,6 +104,6 @@ class Network:
         hashes = [*(file.sha256 for file in self.weights), *map(file_hash, self.constants)]
         return f"{self.name}-{short_hash(self.version, self.shape, *hashes)}"
 
-    def load(self, progress: OnProgress | None) -> "nn.Module":
+    def load(self, progress: OnProgress | None) -> nn.Module:
         files = [file.fetch(progress) for file in self.weights]
         return self.build(*files).eval().requires_grad_(False)

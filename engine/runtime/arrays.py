@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), upright sRGB.
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]  # As a rule float32.
 Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Codes = NDArray[Any]  # (count, width): uint8 packed bits, or floats.

@@ -27,7 +27,7 @@ class OurFault(WhyalikeError):
     """A mistake in whyalike itself. Its note holds the traceback, for the log."""
 
     @classmethod
-    def of(cls, error: BaseException) -> "OurFault":
+    def of(cls, error: BaseException) -> OurFault:
         summary = f"{type(error).__name__}: {error}".splitlines()[0]
         fault = cls(f"a fault in whyalike itself ({summary})")
         fault.add_note("".join(traceback.format_exception(error)))

@@ -6,14 +6,11 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .errors import Cancelled, WhyalikeError
 from .progress import OnProgress, Progress
 from .workers import WorkerDied, WorkerProcess
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _TICK_S = 0.1
 _RESULTS_AHEAD = 256
@@ -63,7 +60,7 @@ class Pool:
         for thread in self._threads:
             thread.join()
 
-    def stream(
+    def stream[Task, Result](
         self,
         work: Callable[[WorkerProcess, Task, Callable[[Result], None]], None],
         tasks: Iterable[Task],
@@ -93,7 +90,7 @@ class Pool:
             else:
                 yield result
 
-    def map(
+    def map[Task, Result](
         self,
         work: Callable[[WorkerProcess, Task], Result],
         tasks: Iterable[Task],
@@ -130,7 +127,7 @@ class Pool:
         raise Cancelled("Stopped.")
 
 
-def run_apart(
+def run_apart[Result](
     function: Callable[..., Result],
     args: Iterable[object],
     progress: OnProgress,
@@ -159,6 +156,6 @@ def run_apart(
     return results[0]
 
 
-def _in_scratch(scratch: str, function: Callable[..., Result], *args: object) -> Result:
+def _in_scratch[Result](scratch: str, function: Callable[..., Result], *args: object) -> Result:
     tempfile.tempdir = scratch
     return function(*args)

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from .errors import Cancelled, OurFault, WhyalikeError
 
@@ -27,8 +27,6 @@ _ONE_THREAD = dict.fromkeys(
 )
 
 _KILLED = (-9, -15, -1)  # By SIGKILL, SIGTERM or SIGHUP, which no decoder sends itself.
-
-T = TypeVar("T")
 
 
 class WorkerDied(WhyalikeError):
@@ -54,7 +52,7 @@ class WorkerProcess:
         self._turn = threading.Lock()
         self._life = threading.Lock()
 
-    def call(
+    def call[T](
         self,
         function: Callable[..., T],
         *args: object,
@@ -99,7 +97,7 @@ class WorkerProcess:
             if request is not None:
                 _write(process.stdin, request)
             return pickle.load(process.stdout)  # type: ignore[no-any-return]
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             if self._closed:
                 raise Cancelled("Stopped.") from None
             silent_s = time.monotonic() - start

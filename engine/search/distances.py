@@ -36,7 +36,7 @@ class Distances:
     complete: bool  # No row is MISSING.
 
     @classmethod
-    def of(cls, values: Floats) -> "Distances":
+    def of(cls, values: Floats) -> Distances:
         """From distances between 0 and 1, with NaN where a row lacks the view."""
         scaled = values * np.float32(_STEPS)
         steps = np.fmin(np.rint(scaled, out=scaled), MISSING, out=scaled).astype(np.uint16)

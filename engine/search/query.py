@@ -78,7 +78,7 @@ def _parse_colour(text: str) -> tuple[int, int, int]:
 
     try:
         red, green, blue = ImageColor.getrgb(text.strip())[:3]
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         raise WhyalikeError(f"{text!r} is not a colour: write it as #b02020, or name it.") from None
     return red, green, blue
 

@@ -71,7 +71,7 @@ class Ranking:
         self.named = dict(scan.named)
         self.generation = scan.snapshot.generation
 
-    def within(self, within: Filter) -> "Ranking":
+    def within(self, within: Filter) -> Ranking:
         """The same search under another filter."""
         return Ranking(self._scan, within)
 

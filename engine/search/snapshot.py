@@ -28,7 +28,7 @@ class Snapshot:
             self.blocks.setdefault(shard.encoding, []).append(Block(codes, positions))
 
     @classmethod
-    def load(cls, catalogue: Catalogue, previous: "Snapshot | None") -> "Snapshot":
+    def load(cls, catalogue: Catalogue, previous: Snapshot | None) -> Snapshot:
         """Reads only the shards that `previous` does not hold."""
         loaded = dict(previous._shards) if previous else {}
         while True:

@@ -21,7 +21,7 @@ class Stamp(NamedTuple):
     inode: int
 
     @classmethod
-    def of(cls, status: os.stat_result) -> "Stamp":
+    def of(cls, status: os.stat_result) -> Stamp:
         return cls(status.st_size, status.st_mtime, status.st_ctime, status.st_ino % (1 << 63))
 
 

@@ -79,7 +79,7 @@ def _is_sound(library: Path, shard: Shard) -> bool:
     try:
         status = (library / SHARDS_FOLDER / shard.name).stat()
         _read_once(library, shard, status.st_ctime_ns, time.time() // _RECHECK_S)
-    except (FileNotFoundError, DamagedShard):
+    except FileNotFoundError, DamagedShard:
         return False
     return True
 

@@ -24,7 +24,7 @@ _Shards = dict[str, tuple[list[int], list[Codes]]]  # Rows and their codes, by e
 
 
 @contextmanager
-def open_writer(catalogue: Catalogue) -> Iterator["Writer"]:
+def open_writer(catalogue: Catalogue) -> Iterator[Writer]:
     path = catalogue.library / schema.CATALOGUE_FILE
     with writer_lock(catalogue.library), connect(path) as connection:
         writer = Writer(catalogue, connection)

@@ -35,5 +35,5 @@ def restore(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) ->
         network.load_state_dict(weights)
         optimiser.load_state_dict(saved)
         return State(**record | {"checks": [Check(**check) for check in record["checks"]]})
-    except (KeyError, RuntimeError, TypeError, ValueError):
+    except KeyError, RuntimeError, TypeError, ValueError:
         raise damaged(path) from None

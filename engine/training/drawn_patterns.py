@@ -86,7 +86,7 @@ def grid(rng: Generator, period: float) -> Inks:
 
 def dots(rng: Generator, period: float) -> Inks:
     inks, radius = _blank(), period * rng.uniform(0.1, 0.36)
-    for x, y in _lattice(rng, period, rng.choice([0, 0, 0.15])) * 16:
+    for x, y in _lattice(rng, period, float(rng.choice([0, 0, 0.15]))) * 16:
         cv2.circle(inks, (int(x), int(y)), int(radius * 16), 1, -1, shift=4)
     return inks
 
@@ -151,7 +151,7 @@ def flowers(rng: Generator, period: float) -> Inks:
 def motifs(rng: Generator, period: float) -> Inks:
     inks, period = _blank(), period * 1.5
     radii, spin = period * rng.uniform(0.08, 0.45, rng.integers(5, 14)), rng.choice([0, 7])
-    for centre in _lattice(rng, period, rng.choice([0, 0.2])):
+    for centre in _lattice(rng, period, float(rng.choice([0, 0.2]))):
         _fill(inks, centre, radii, rng.uniform(0, spin), 1)
     return inks
 

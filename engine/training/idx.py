@@ -47,5 +47,5 @@ def _read(path: Path, axes: int) -> NDArray[np.uint8]:
                 raise WhyalikeError(f"{path} holds more than the limit of {MAX_BYTES >> 30} GiB.")
             # Asking for a byte too many makes gzip reach its checksum.
             return np.frombuffer(file.read(size + 1), np.uint8).reshape(shape)
-    except (struct.error, ValueError, EOFError, zlib.error, gzip.BadGzipFile):
+    except struct.error, ValueError, EOFError, zlib.error, gzip.BadGzipFile:
         raise WhyalikeError(f"{path} is damaged or cut short.") from None

@@ -23,7 +23,7 @@ class Part:
     sources: list[Source]
     labels: Ids
 
-    def take(self, indices: Ids) -> "Part":
+    def take(self, indices: Ids) -> Part:
         return Part([self.sources[index] for index in indices], self.labels[indices])
 
 

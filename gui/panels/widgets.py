@@ -174,7 +174,7 @@ class IconButton(QToolButton):
             self.clicked.connect(lambda: run())
 
     @classmethod
-    def for_action(cls, icon: str, action: QAction) -> "IconButton":
+    def for_action(cls, icon: str, action: QAction) -> IconButton:
         made = cls(icon, action.iconText(), action.trigger)
         keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
         made.setToolTip(tooltip(f"{action.iconText()}  {keys}".strip()))
@@ -185,7 +185,7 @@ class IconButton(QToolButton):
         action.enabledChanged.connect(made.setEnabled)
         return made
 
-    def show_text(self, text: str) -> "IconButton":
+    def show_text(self, text: str) -> IconButton:
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setText(menu_text(text))
         return self

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
 
 from whyalike.engine import Cancelled
 
 from .notices import Notices
 
-Answer = TypeVar("Answer")
 Post = Callable[[Callable[[], object]], None]  # Has the GUI thread make a call. Thread-safe.
 
 
@@ -26,7 +24,7 @@ class Background:
         self._post = post
         self._threads: list[TaskThread] = []
 
-    def thread(self, purpose: str) -> "TaskThread":
+    def thread(self, purpose: str) -> TaskThread:
         self._threads.append(TaskThread(purpose, self))
         return self._threads[-1]
 
@@ -60,7 +58,7 @@ class TaskThread:
     def busy(self) -> bool:
         return self._open_requests > 0
 
-    def submit(
+    def submit[Answer](
         self,
         work: Callable[[], Answer],
         done: Callable[[Answer], object] = ignore,

@@ -22,7 +22,7 @@ class LibraryContents:
     presets: dict[str, dict[str, float]]
 
     @classmethod
-    def read(cls, library: Library) -> "LibraryContents":
+    def read(cls, library: Library) -> LibraryContents:
         return cls(library.generation(), library.info(), library.weights, library.presets())
 
     @property

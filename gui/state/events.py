@@ -1,12 +1,12 @@
 """How state tells the widgets that it changed."""
 
 from collections.abc import Callable
-from typing import Generic, ParamSpec
+from typing import ParamSpec
 
 Args = ParamSpec("Args")
 
 
-class Emitter(Generic[Args]):
+class Emitter[**Args]:
     def __init__(self) -> None:
         self._listeners: list[Callable[Args, object]] = []
 

@@ -15,7 +15,7 @@ from whyalike.engine import (
     best_device,
 )
 
-from .background import Answer, Background, ignore
+from .background import Background, ignore
 from .events import Emitter
 from .meter import Meter
 from .notices import cause
@@ -105,7 +105,7 @@ class Indexing:
         if progress.warning:
             self._background.post(mention)
 
-    def put_first(
+    def put_first[Answer](
         self,
         work: Callable[[], Answer],
         done: Callable[[Answer], object] = ignore,
@@ -187,7 +187,7 @@ class Indexing:
             )
         self.mention_failures(report)
 
-    def _submit(
+    def _submit[Answer](
         self,
         work: Callable[[], Answer],
         done: Callable[[Answer], object],

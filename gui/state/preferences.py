@@ -41,7 +41,7 @@ class Preferences:
         self.changed = Emitter[[]]()
 
     @classmethod
-    def load(cls) -> "Preferences":
+    def load(cls) -> Preferences:
         preferences = cls()
         try:
             saved = dict(json.loads(_file().read_bytes()))

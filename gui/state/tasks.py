@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from whyalike.engine import Cancelled, OnProgress, Progress
 
-from .background import Answer, Background
+from .background import Background
 from .events import Emitter
 from .indexing import Indexing
 from .meter import Meter
@@ -39,7 +39,7 @@ class UserTasks:
     def busy(self) -> bool:
         return self._thread.busy
 
-    def run(
+    def run[Answer](
         self,
         title: str,
         work: Callable[[OnProgress], Answer],

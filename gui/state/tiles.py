@@ -60,7 +60,7 @@ class Layout:
     footer: int
 
     @classmethod
-    def fit(cls, width: int, wanted_side: int, footer: int) -> "Layout":
+    def fit(cls, width: int, wanted_side: int, footer: int) -> Layout:
         columns = max(1, round((width - GAP) / (wanted_side + GAP)))
         return cls(columns, max(GAP, (width - GAP) // columns - GAP), footer)
 

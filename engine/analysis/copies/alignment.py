@@ -40,7 +40,7 @@ class Sketch:
     detail: int  # The thumbnail's longer side, which is short only for a tiny picture.
 
     @classmethod
-    def of(cls, thumbnail: Pixels) -> "Sketch":
+    def of(cls, thumbnail: Pixels) -> Sketch:
         # Whole steps are many times quicker to average.
         doubled = cv2.resize(thumbnail, (2 * SIDE, 2 * SIDE))
         square = cv2.resize(doubled, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
@@ -49,7 +49,7 @@ class Sketch:
         height, width = thumbnail.shape[:2]
         return cls(planes[..., 0].astype(np.float32), chroma, width / height, max(width, height))
 
-    def after_turn(self, way: int) -> "Sketch":
+    def after_turn(self, way: int) -> Sketch:
         if way == 0:
             return self
         aspect = 1 / self.aspect if way % 2 else self.aspect

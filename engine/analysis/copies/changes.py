@@ -138,9 +138,9 @@ def _marks(first: Pixels, second: Pixels) -> _Marks | None:
     # Toning also leaves spots, where it burns out a highlight or fills a shadow.
     is_lone_spot = spot.sum() > 5 * _LEAST_MARK and np.abs(greys[0] - greys[1]).mean() < 1.5
     return _Marks(
-        is_one_sided or is_faint or changed.sum() < 3 * _LEAST_MARK,
+        bool(is_one_sided or is_faint or changed.sum() < 3 * _LEAST_MARK),
         are_on_first=bool((sharper**3).sum() > 0),
-        are_clear=np.abs(brighter).max() > _BOLD or (is_one_sided and is_lone_spot),
+        are_clear=bool(np.abs(brighter).max() > _BOLD or (is_one_sided and is_lone_spot)),
     )
 
 

@@ -21,25 +21,25 @@ class Choices:
     not_copies: list[list[list[str]]] = field(default_factory=list)
 
     @classmethod
-    def load(cls, catalogue: Catalogue) -> "Choices":
+    def load(cls, catalogue: Catalogue) -> Choices:
         return cls(**catalogue.setting(_SETTING, {}))
 
     def save(self, catalogue: Catalogue) -> None:
         catalogue.save_setting(_SETTING, asdict(self))
 
-    def keeping(self, file: Item, in_place_of: Iterable[Item]) -> "Choices":
+    def keeping(self, file: Item, in_place_of: Iterable[Item]) -> Choices:
         others = {file.path, *(item.path for item in in_place_of)}
         return replace(
             self, kept_files=[*(p for p in self.kept_files if p not in others), file.path]
         )
 
-    def preferring(self, folder: str) -> "Choices":
+    def preferring(self, folder: str) -> Choices:
         """The folder that was preferred last counts most."""
         folder = paths.shown(paths.directory_key(folder))
         others = (other for other in self.preferred_folders if other != folder)
         return replace(self, preferred_folders=[folder, *others])
 
-    def parting(self, these: Iterable[Item], those: Iterable[Item]) -> "Choices":
+    def parting(self, these: Iterable[Item], those: Iterable[Item]) -> Choices:
         sides = [sorted(set(map(_content, items))) for items in (these, those)]
         return replace(self, not_copies=[*self.not_copies, sides])
 

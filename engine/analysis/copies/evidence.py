@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from ...media import holdings
 from ...media.file_types import is_video
@@ -18,7 +18,6 @@ from ...store.records import Item
 from .relation import IDENTICAL, Relation
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 MOST_PIXELS = 120_000_000  # Two such pictures and their resized forms take about 2 GB.
 _LIVE_PHOTO_SUFFIXES = (b".mov", b".mp4")
@@ -33,11 +32,11 @@ class File:
     status: os.stat_result | None  # None while it is offline or in the cloud.
 
     @classmethod
-    def look_at(cls, item: Item) -> "File | None":
+    def look_at(cls, item: Item) -> File | None:
         """None for one that has been deleted."""
         try:
             status = os.stat(item.path) if item.online else None
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         except OSError:
             status = None
@@ -74,7 +73,7 @@ class File:
             *[(status.st_dev, status.st_ino)] * bool(status.st_ino),
         ]
 
-    def may_be(self, other: "File") -> bool:
+    def may_be(self, other: File) -> bool:
         """Also true for one share that is mounted twice, which has two device numbers."""
         assert self.status and other.status
         is_twice_mounted = self.status.st_dev != other.status.st_dev or not self.status.st_ino
@@ -138,7 +137,7 @@ class Evidence:
                 Holding(what, holdings.digest_of(os.fsdecode(os.path.join(directory, companion))))
                 for companion, what in companions.items()
             }
-        except (OSError, WhyalikeError):
+        except OSError, WhyalikeError:
             return {Holding("a sidecar", file.path)}
 
     def _listing(self, directory: bytes) -> tuple[Sidecars, dict[bytes, bytes]]:
@@ -148,14 +147,14 @@ class Evidence:
             self._directories[directory] = Sidecars(names), clips
         return self._directories[directory]
 
-    def _read(self, worker: WorkerProcess, function: Callable[..., T], *files: File) -> T | None:
+    def _read[T](self, worker: WorkerProcess, function: Callable[..., T], *files: File) -> T | None:
         key = (function, *(file.version for file in files))
         if key not in self._answers:
             try:
                 self._answers[key] = worker.call(function, *(file.path for file in files))
             except Cancelled:
                 raise
-            except (WhyalikeError, OSError):
+            except WhyalikeError, OSError:
                 log.warning("Cannot compare %s", [file.path for file in files], exc_info=True)
                 self.unreadable.update(file.path for file in files)
         return self._answers.get(key)

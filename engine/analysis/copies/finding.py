@@ -5,7 +5,6 @@ import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,8 +25,6 @@ from .judging import Judge
 from .neighbours import NEIGHBOURS, near_pairs
 from .relation import PACKED_AGAIN, Copies, Relation
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 Pair = tuple[int, int]  # Rows.
 
 _BATCH = 64
@@ -206,7 +203,7 @@ class CopyFinder:
             self._groups.join(first, second)
             self._dates[self._groups.leader(first)] = float(np.fmin(dates[0], dates[1]))
 
-    def _map(
+    def _map[Task, Result](
         self,
         task: str,
         work: Callable[[WorkerProcess, Task], Result],

@@ -16,7 +16,7 @@ class Relation(NamedTuple):
     adds_nothing: bool = False
     is_doubtful: bool = False  # The content alone cannot rule out that it went the other way.
 
-    def swapped(self) -> "Relation":
+    def swapped(self) -> Relation:
         known = self.first_is_source is not None
         return self._replace(first_is_source=not self.first_is_source) if known else self
 

@@ -48,7 +48,7 @@ def _copy_in(source: str, folder: Path, progress: OnProgress) -> Options:
 def _define(name: str, options: Options, folder: Path) -> Definition:
     family, model, side = options["family"], options["model"], options["side"]
 
-    def build(weights: Path) -> "nn.Module":
+    def build(weights: Path) -> nn.Module:
         from ...networks.custom import custom_network
 
         return custom_network(family, model, weights)

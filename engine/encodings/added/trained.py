@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-def _load(folder: Path) -> "nn.Module":
+def _load(folder: Path) -> nn.Module:
     from ...networks.papers.loader import load_encoder
 
     return load_encoder(folder)

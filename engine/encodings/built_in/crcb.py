@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 SIDE = 224
 
 
-def _build(weights: Path) -> "nn.Module":
+def _build(weights: Path) -> nn.Module:
     from ...networks.mobilenet import Plain
 
     return Plain(weights)

@@ -18,7 +18,7 @@ _SIDE, _RIM = 176, 24  # Fine patterns need the scale, and the rim would hardly 
 _NOISE = 30  # Gradients much weaker than this are not raised to full strength.
 
 
-def _build(weights: Path) -> "nn.Module":
+def _build(weights: Path) -> nn.Module:
     from ...networks.mobilenet import Pattern
 
     return Pattern(weights)

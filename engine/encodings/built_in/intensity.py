@@ -19,7 +19,7 @@ MOBILENET_WEIGHTS = HubFile(
 )
 
 
-def _build(weights: Path) -> "nn.Module":
+def _build(weights: Path) -> nn.Module:
     from ...networks.mobilenet import Subject
 
     return Subject(weights)

@@ -20,7 +20,7 @@ _DINO_WEIGHTS = HubFile(
 )
 
 
-def _build(*weights: Path) -> "nn.Module":
+def _build(*weights: Path) -> nn.Module:
     from ...networks.content import Content
 
     return Content(*weights)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _SIDE = 224
 
 
-def _build(weights: Path) -> "nn.Module":
+def _build(weights: Path) -> nn.Module:
     from ...networks.siglip import picture_tower
 
     return picture_tower(weights)

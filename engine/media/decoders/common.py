@@ -110,7 +110,7 @@ def decode_tiff(file: BinaryIO, request: Request) -> Decoded:
         if is_usual and image.width * image.height <= vips.STREAM_PIXELS:
             image.load()
             return Decoded.whole(image, framing, metadata)
-    except (SyntaxError, OSError, ValueError):
+    except SyntaxError, OSError, ValueError:
         pass  # libtiff knows more layouts, and has the last word.
     streamed = vips.load("tiff", file)
     framing = request.framing((streamed.width, streamed.height), metadata.orientation)

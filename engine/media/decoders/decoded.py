@@ -23,7 +23,7 @@ class Decoded:
     metadata: Metadata
 
     @classmethod
-    def whole(cls, image: Image.Image, framing: Framing, metadata: Metadata) -> "Decoded":
+    def whole(cls, image: Image.Image, framing: Framing, metadata: Metadata) -> Decoded:
         return cls(image, framing.box_in(image.size), framing, metadata)
 
     def pixels(self) -> Pixels:

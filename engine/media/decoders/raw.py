@@ -65,7 +65,7 @@ def decode(file: BinaryIO, request: Request) -> Decoded:
         return _develop(raw, sensor, metadata, request)
 
 
-def _preview(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -> Decoded | None:
+def _preview(raw: RawPy, sensor: Size, metadata: Metadata, request: Request) -> Decoded | None:
     data = raw.extract_thumb().data
     file = io.BytesIO(data) if isinstance(data, bytes) else None
     image = jpeg.TolerantJpeg(file) if file else Image.fromarray(np.asarray(data))
@@ -89,7 +89,7 @@ def _preview(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -
     return None if image.is_cut else decoded
 
 
-def _develop(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -> Decoded:
+def _develop(raw: RawPy, sensor: Size, metadata: Metadata, request: Request) -> Decoded:
     framing = request.framing(sensor, metadata.orientation)
     halve = 2 * framing.least[0] <= sensor[0] + 1
     srgb = 2.4, 12.92
@@ -97,7 +97,7 @@ def _develop(raw: "RawPy", sensor: Size, metadata: Metadata, request: Request) -
     return Decoded.whole(Image.fromarray(pixels.squeeze()), framing, metadata)
 
 
-def _open(file: BinaryIO) -> "RawPy":
+def _open(file: BinaryIO) -> RawPy:
     import rawpy
 
     file.seek(0)

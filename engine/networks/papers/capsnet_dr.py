@@ -84,7 +84,7 @@ def route(children: Tensor, transforms: Tensor) -> Tensor:
     outputs = [parent(matrix, evenly) for matrix in matrices]
     logits: Tensor | float = 0.0
     for _ in range(ITERATIONS - 1):
-        logits = logits + torch.stack(list(map(agreement, matrices, outputs)))
+        logits = logits + torch.stack(list(map(agreement, matrices, outputs, strict=True)))
         couplings = logits.softmax(0).unbind()
         outputs = [parent(m, c * children) for m, c in zip(matrices, couplings, strict=True)]
     return torch.stack(outputs, dim=1)

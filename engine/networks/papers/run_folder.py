@@ -75,7 +75,7 @@ def read_settings(folder: StrPath) -> RunSettings:
         settings = RunSettings(**{field.name: record[field.name] for field in fields(RunSettings)})
         if _is_sound(settings):
             return settings
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         pass
     raise damaged(path)
 

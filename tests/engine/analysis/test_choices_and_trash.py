@@ -50,7 +50,7 @@ def test_spares_go_to_the_trash_and_come_back_but_never_over_a_file(library, gro
     assert refused.moved == [] and all(os.path.exists(copy.path) for copy in group)
 
     clearing = library.trash_spares(group, trash)
-    assert clearing.left[0] == (original.path, "it is not spare")
+    assert dict(clearing.left)[original.path] == "it is not spare"
     assert all(os.path.exists(copy.path) for copy in group), "What they were judged by was to go."
 
     clearing = library.trash_spares([same, small], trash)
