@@ -20,7 +20,7 @@ _EXPORTS = {
     "evaluation.tuning": "tune",
     "export.files": "contact_sheet copy_files write_csv",
     "indexing.run": "IndexReport",
-    "lanes": "BUILT_IN_PRESETS DEEP_LANE Lane lift rescale",
+    "lanes": "BUILT_IN_PRESETS DEEP_LANE Lane content_leads lift rescale",
     "library": "DeepCost Info Library",
     "media.file_types": "PICTURE_SUFFIXES VIDEO_SUFFIXES Region",
     "networks.devices": "Device best_device",
@@ -34,7 +34,8 @@ _EXPORTS = {
     "samples.demo": "open_demo",
     "search.query": "MOST_COLOURS Example Filter Query as_example",
     "search.query_worker": "Preview",
-    "search.ranking": "Hit Ranking",
+    "search.ranking": "Hit Ranking any_close",
+    "search.verdicts": "verdict",
     "store.records": "Item Skipped",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
@@ -49,7 +50,7 @@ if TYPE_CHECKING:  # The same names for mypy, and for PyInstaller, which also fo
     from .evaluation.tuning import tune
     from .export.files import contact_sheet, copy_files, write_csv
     from .indexing.run import IndexReport
-    from .lanes import BUILT_IN_PRESETS, DEEP_LANE, Lane, lift, rescale
+    from .lanes import BUILT_IN_PRESETS, DEEP_LANE, Lane, content_leads, lift, rescale
     from .library import DeepCost, Info, Library
     from .media.file_types import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Region
     from .networks.devices import Device, best_device
@@ -63,7 +64,8 @@ if TYPE_CHECKING:  # The same names for mypy, and for PyInstaller, which also fo
     from .samples.demo import open_demo
     from .search.query import MOST_COLOURS, Example, Filter, Query, as_example
     from .search.query_worker import Preview
-    from .search.ranking import Hit, Ranking
+    from .search.ranking import Hit, Ranking, any_close
+    from .search.verdicts import verdict
     from .store.records import Item, Skipped
 else:
     __all__ = list(_MODULES)

@@ -15,17 +15,21 @@ from .store.catalogue import Catalogue
 
 Weights = Mapping[str, float]
 
-DEFAULT_WEIGHTS = {"rgb": 0.6, "colour": 0.12, "intensity": 0.25, "edges": 0.03}
+DEFAULT_WEIGHTS = {"rgb": 0.86, "colour": 0.04, "intensity": 0.02, "edges": 0.08}
 DEFAULT_LANES = tuple(DEFAULT_WEIGHTS)
+FUSED = "fused"  # No view can have this name.
+CONTENT_LANE = "rgb"
 DEEP_LANE = "text"  # Having it is what lets a library have the deep pass.
 
 BUILT_IN_PRESETS: dict[str, dict[str, float]] = {
     "Balanced": DEFAULT_WEIGHTS,
-    "Best match": {"text": 0.6, "rgb": 0.25, "colour": 0.05, "intensity": 0.1},
-    "Same subject": {"rgb": 0.75, "intensity": 0.25},
+    "Best match": {"text": 0.1, "rgb": 0.78, "colour": 0.04, "edges": 0.08},
+    "Same subject": {"rgb": 1.0},
     "Same colours": {"colour": 0.9, "rgb": 0.1},
-    "Same pattern": {"edges": 0.8, "intensity": 0.2},
-    "Same thing in another colour": {"rgb": 0.5, "intensity": 0.2, "colour": -0.3},
+    "Same layout": {"intensity": 0.85, "edges": 0.15},
+    "Same pattern": {"edges": 0.9, "rgb": 0.1},
+    "Same pattern, another colour": {"edges": 0.8, "colour": -0.2},
+    "Same thing in another colour": {"rgb": 0.7, "edges": 0.1, "colour": -0.2},
 }
 
 # The least share of the mix for a lane that a query names by words or by a picture of its own,
@@ -121,6 +125,11 @@ def lift(weights: Weights, asked: Collection[str], named: Weights) -> dict[str, 
         least = share / (1 - share)
         lifted[lane] = max(weights.get(lane, 0), others * least) if others else least
     return lifted
+
+
+def content_leads(weights: Weights) -> bool:
+    """Only then is the user after the same place or object, rather than a colour or a contrast."""
+    return min(weights.values()) >= 0 and 0 < weights.get(CONTENT_LANE, 0) == max(weights.values())
 
 
 def default_weights(catalogue: Catalogue, lanes: Collection[str]) -> dict[str, float]:

@@ -45,7 +45,7 @@ def check_demos(whyalike: Path, window: Path, home: Path) -> None:
     settings = {"cwd": home, "env": {**os.environ, **folders, "QT_QPA_PLATFORM": "offscreen"}}
     lanes = subprocess.check_output([whyalike, "demo"], text=True, **settings)
     assert "Fused" in lanes and (home / "whyalike-demo.png").exists()
-    library = home / "DATA" / "whyalike" / "Samples.whyalike"
+    library = next((home / "DATA").rglob("Samples.whyalike"))
     shutil.rmtree(library)
     search = [whyalike, "search", "--palette", "red", "--library", library]
     with subprocess.Popen([window, "--demo"], **settings) as process:

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
         with progress_bars() as bars:
             report = library.index(folder, progress=bars)
         say(str(report))
-        ranking = library.search(query, Filter(not_files=[query]))
+        ranking = library.search(query, Filter(not_files=[query])).confirmed()
         lanes = read_lanes(ranking, None, 8)
         print_lanes(library, str(query), ranking, None, lanes)
         save_sheet(library, lanes, args.sheet, Example(query))

@@ -43,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.weights,
         help="of the fused lane; default: the library's",
     )
+    parser.add_argument(
+        "--confirm", action="store_true", help="also score the fused lane as `search` confirms it"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -51,13 +54,16 @@ def run(args: argparse.Namespace) -> None:
     (split_protocol if args.split else own_protocol)(labelled)
     if args.plot:
         check_plot_path(args.plot)
-    with progress_bars() as progress:
-        with working_library(args, labelled.folder, progress) as (library, views):
-            if args.weights is not None:
-                check_lanes(args.weights, views)
-                rescale(args.weights, views)
-            indexed = index_set(library, labelled, views, progress)
-        result = evaluate(indexed, args.split, args.weights, progress)
+    with (
+        progress_bars() as progress,
+        working_library(args, labelled.folder, progress) as (library, views),
+    ):
+        if args.weights is not None:
+            check_lanes(args.weights, views)
+            rescale(args.weights, views)
+        indexed = index_set(library, labelled, views, progress)
+        confirm_in = library if args.confirm else None
+        result = evaluate(indexed, args.split, args.weights, progress, confirm_in)
     mention_left_out(result.left_out)
     if args.json:
         print_json(dataclasses.asdict(result))

@@ -13,10 +13,11 @@ import os
 from typing import Any
 
 from ..export.files import check_csv_path, check_sheet_path, contact_sheet, write_csv
-from ..lanes import DEEP_LANE, Weights
+from ..lanes import DEEP_LANE, FUSED, Weights
 from ..library import Library
 from ..runtime.errors import UnreadableFile, WhyalikeError
 from ..runtime.text import plain
+from ..search.confirming import MOST_CANDIDATES
 from ..search.query import Example, Filter, Query
 from ..search.ranking import Hit, Ranking
 from . import options
@@ -47,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--before", type=options.date, metavar="DATE", help="taken before this day")
     add("--kind", choices=["pictures", "videos"])
     add("--stack", action="store_true", help="one hit for a burst, a RAW+JPEG pair or copies")
+    add("--varied", action="store_true", help="thin out near-repeats")
+    add("--no-confirm", action="store_true", help="do not lead with the same place or object")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -84,9 +87,13 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     within = Filter(args.folder, args.after, args.before, args.kind, args.not_folder)
     with progress_bars() as bars:
         ranking = library.search(query, within, bars)
+    ranking = unconfirmed = ranking.varied() if args.varied else ranking
+    if not args.no_confirm:
+        most = MOST_CANDIDATES if args.stack or args.varied else args.top
+        ranking = ranking.confirmed(args.weights, most)
     if args.stack:
-        mixes = {"fused": args.weights, **{view: {view: 1} for view in ranking.views}}
-        stacks = {name: library.stacked_lane(ranking, mix, args.top) for name, mix in mixes.items()}
+        stacks = {FUSED: library.stacked_lane(ranking, args.weights, args.top)}
+        stacks |= {v: library.stacked_lane(unconfirmed, {v: 1}, args.top) for v in ranking.views}
         lanes = {name: [stack[0] for stack in lane] for name, lane in stacks.items()}
     else:
         lanes = read_lanes(ranking, args.weights, args.top)
@@ -96,20 +103,21 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:
-        write_csv(lanes["fused"], args.csv)
+        write_csv(lanes[FUSED], args.csv)
     if args.json:
         described = {name: [_describe(hit) for hit in hits] for name, hits in lanes.items()}
         weights = ranking.weights(args.weights)
-        fused = described.pop("fused")
+        fused = described.pop(FUSED)
         answer = {"query": file, "weights": weights, "fused": fused, "views": described}
-        print_json(answer | ({"seen": seen._asdict()} if seen else {}))
+        close = {name: ranking.is_close(name, args.weights) for name in lanes}
+        print_json(answer | {"close": close} | ({"seen": seen._asdict()} if seen else {}))
     else:
         print_lanes(library, file, ranking, args.weights, lanes)
 
 
 def read_lanes(ranking: Ranking, weights: Weights | None, top: int) -> Lanes:
     views = {view: ranking.lane(view, top) for view in ranking.views}
-    return {"fused": ranking.fused(weights, top), **views}
+    return {FUSED: ranking.fused(weights, top), **views}
 
 
 def _describe(hit: Hit) -> dict[str, object]:
@@ -118,11 +126,13 @@ def _describe(hit: Hit) -> dict[str, object]:
         "votes": hit.votes,
         "online": None if hit.online else False,
         "estimated": hit.estimated or None,
+        "confirmed": hit.confirmed or None,
     }
     return {
         "path": hit.path,
         "distance": hit.distance,
         "distances": hit.distances,
+        "closeness": hit.closeness,
         **{key: value for key, value in optional.items() if value is not None},
     }
 
@@ -134,14 +144,13 @@ def print_lanes(
         print(f"Like {plain(file)}")
     mix = ", ".join(f"{view} {w:.0%}" for view, w in ranking.weights(weights).items() if w)
     for name, title in _titles(library, lanes).items():
-        if name == "fused":
-            title += f": {mix}"
-        elif not ranking.is_close(name):
-            title += ": nothing is really close"
-        print(f"\n{title}")
+        remarks = [mix] * (name == FUSED)
+        remarks += ["nothing is really close"] * (not ranking.is_close(name, weights))
+        print(f"\n{title}: {'; '.join(remarks)}" if remarks else f"\n{title}")
         for hit in lanes[name]:
             notes = "" if hit.seconds is None else f"  at {hit.seconds:.1f} s"
             notes += f"  votes: {hit.votes}" if hit.votes else ""
+            notes += "  (same place or object)" if hit.confirmed else ""
             notes += "" if hit.online else "  (offline)"
             print(f"  {hit.distance:.3f}  {plain(hit.path)}{notes}")
 

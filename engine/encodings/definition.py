@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -17,8 +17,16 @@ from ..runtime.arrays import Floats, Pixels
 Colour = tuple[int, int, int]
 
 
-def constants_file(name: str) -> Path:
-    return Path(str(files("whyalike.resources") / "constants" / f"{name}.safetensors"))
+class Scale(NamedTuple):
+    """The distances at which the verdict changes. Bars and words all come from these."""
+
+    very_alike: float
+    alike: float  # Anything farther is not really close.
+    a_little_alike: float
+    unrelated: float
+
+
+UNCALIBRATED = Scale(0.25, 0.37, 0.43, 0.5)
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,9 @@ class Definition:
     bits: int | None  # None: the codes are floats.
     generation: int = 1
     projected: bool = True  # False: the code is the features themselves, or their signs.
-    close: float | None = None  # The distance under which a match is really close.
+    constants_from: str | None = None  # Another encoding, whose fitted constants it shares.
+    scale: Scale = UNCALIBRATED
+    asked_scale: Scale = UNCALIBRATED  # For words or a palette, before they are stretched.
     # Pairs of its own distance and that on the common scale, between (0, 0) and (1, 1). They count
     # where a lane mixes it with another encoding.
     calibration: Sequence[tuple[float, float]] = ()
@@ -48,6 +58,12 @@ class Definition:
     @property
     def name(self) -> str:
         return self.lane if self.generation == 1 else f"{self.lane}@{self.generation}"
+
+    @property
+    def constants_file(self) -> Path:
+        """Where a built-in encoding's fitted constants are, if it has any."""
+        name = self.constants_from or self.name
+        return Path(str(files("whyalike.resources") / "constants" / f"{name}.safetensors"))
 
     @cached_property
     def key(self) -> str:

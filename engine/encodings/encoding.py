@@ -27,7 +27,7 @@ from ..runtime.progress import OnProgress, ignore_progress
 from .added import Kind
 from .built_in import built_in, newest
 from .coder import Coder, sign_flips, with_projection
-from .definition import Colour, Definition, constants_file
+from .definition import Colour, Definition
 
 RECORD_FILE = "view.json"
 CONSTANTS_FILE = "constants.safetensors"
@@ -206,8 +206,9 @@ def _make_constants(kind: str, definition: Definition) -> bytes:
     from safetensors.numpy import load, save
 
     assert definition.bits
-    if kind in built_in() and constants_file(kind).exists():
-        return save(dict(with_projection(load(constants_file(kind).read_bytes()), definition.bits)))
+    if kind in built_in() and definition.constants_file.exists():
+        fitted = load(definition.constants_file.read_bytes())
+        return save(dict(with_projection(fitted, definition.bits)))
     grey = definition.prepare(np.full((64, 64, 3), 128, np.uint8))
     features = runner(definition.network)(grey[None])
     if not np.isfinite(features).all():

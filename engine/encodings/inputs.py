@@ -12,6 +12,9 @@ from ..runtime.arrays import Floats, Pixels
 
 Planes = NDArray[np.uint8]  # (height, width, channels)
 
+_MOST_SQUASH = 2.25
+_MOST_STRIPS = 8
+
 
 def rgb(pixels: Pixels) -> Planes:
     return pixels
@@ -72,6 +75,35 @@ def resized(planes: Planes, width: int, height: int) -> Planes:
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     result = cv2.resize(planes, (width, height), interpolation=method)
     return np.asarray(result, np.uint8).reshape(height, width, -1)
+
+
+def folded(planes: Planes, side: int) -> Planes:
+    """The whole picture as a square. A very wide or tall one is cut up, like lines of text.
+
+    So nothing in it is squashed by more than `_MOST_SQUASH`, and all of it is seen.
+    """
+    height, width = planes.shape[:2]
+    strips = min(round((max(width, height) / min(width, height)) ** 0.5), _MOST_STRIPS)
+    if strips == 1:
+        return resized(planes, side, side)
+    thickness = -(-side // strips)
+    if width > height:
+        square = np.vstack(np.hsplit(resized(planes, side * strips, thickness), strips))
+    else:
+        square = np.hstack(np.vsplit(resized(planes, thickness, side * strips), strips))
+    return np.ascontiguousarray(square[:side, :side])
+
+
+def unsquashed(square: Planes, shape: tuple[int, ...]) -> Planes:
+    """Margins for a square that was a very wide or tall picture, of this height and width."""
+    side = len(square)
+    down, across = (max(1, round(side * min(1, _MOST_SQUASH * n / max(shape)))) for n in shape)
+    if down == across:
+        return square
+    result = np.full_like(square, round(square.mean()))
+    top, left = (side - down) // 2, (side - across) // 2
+    result[top : top + down, left : left + across] = resized(square, across, down)
+    return result
 
 
 def centre_crop(pixels: Planes, resize: int, side: int) -> Planes:

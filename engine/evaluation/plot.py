@@ -6,10 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
+from ..lanes import FUSED
 from ..runtime.errors import WhyalikeError
 from ..runtime.outputs import check_output, write_output
 from .metrics import RECALL_LEVELS
-from .results import FUSED, Scores
+from .results import Scores
 
 _FORMATS = (".png", ".svg", ".pdf")
 _MARK = "whyalike precision and recall"  # Its title, so that the next plot may replace it.

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-FUSED = "fused"
-
 
 @dataclass(frozen=True, slots=True)
 class Scores:
@@ -19,7 +17,7 @@ class Scores:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    lanes: dict[str, Scores]  # FUSED, then each view.
+    lanes: dict[str, Scores]  # The fused lane, if asked also confirmed, and each view.
     weights: dict[str, float]  # Of the fused lane.
     queries: int
     searched: int  # The files that each query is ranked against.

@@ -1,19 +1,25 @@
 """Scores the lanes of a labelled folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..lanes import Weights, check_lanes, rescale
+from ..lanes import FUSED, Weights, check_lanes, rescale
+from ..library import Library
 from ..runtime.arrays import Ids, Mask
 from ..runtime.progress import OnProgress, Progress, ignore_progress
+from ..search.confirming import MOST_CANDIDATES
+from ..search.query import Filter
 from . import metrics
 from .indexed import IndexedSet
+from .labels import Labelled
 from .metrics import Values
 from .protocols import Protocol, own_protocol, split_protocol
-from .results import FUSED, Evaluation, Scores
+from .results import Evaluation, Scores
 from .trial import batched_trials
+
+CONFIRMED = "fused, confirmed"
 
 
 def evaluate(
@@ -21,15 +27,23 @@ def evaluate(
     split: bool = False,
     weights: Weights | None = None,
     progress: OnProgress = ignore_progress,
+    confirm_in: Library | None = None,
 ) -> Evaluation:
-    """Score the fused lane, by the library's weights unless others are given, and each view."""
+    """Score the fused lane, by the library's weights unless others are given, and each view.
+
+    With the set's library, the fused lane is scored once more, as confirmed by geometry.
+    """
     labelled, views = indexed.labelled, list(indexed.weights)
     protocol = split_protocol(labelled) if split else own_protocol(labelled)
     check_lanes(weights or (), views)
     weights = rescale(indexed.weights if weights is None else weights, views)
-    scores = score(indexed, protocol, [weights, *({view: 1.0} for view in views)], progress)
+    fused, *alone = score(indexed, protocol, [weights, *({view: 1.0} for view in views)], progress)
+    lanes = {FUSED: fused}
+    if confirm_in:
+        leading = _confirmed(confirm_in, labelled, protocol.searched, weights)
+        (lanes[CONFIRMED],) = score(indexed, protocol, [weights], progress, leading)
     return Evaluation(
-        lanes=dict(zip([FUSED, *views], scores, strict=True)),
+        lanes=lanes | dict(zip(views, alone, strict=True)),
         weights=weights,
         queries=len(protocol.queries),
         searched=len(protocol.searched),
@@ -38,8 +52,29 @@ def evaluate(
     )
 
 
+def _confirmed(
+    library: Library, labelled: Labelled, searched: Ids, weights: Weights
+) -> Callable[[int], Mask]:
+    """For a query's place among the labelled files: which searched ones `search` confirms."""
+    paths = [labelled.paths[file] for file in searched]
+    others = library.rows_of(set(labelled.paths) - set(paths)).values()
+    ids = [item.file for item in library.items(rows[0] for rows in others)]
+
+    def confirm(query: int) -> Mask:
+        ranking = library.search(labelled.paths[query], Filter(labelled.folder, not_ids=ids))
+        hits = ranking.fused(weights, MOST_CANDIDATES, confirm=True)
+        same = {hit.path for hit in hits if hit.confirmed}
+        return np.array([path in same for path in paths])
+
+    return confirm
+
+
 def score(
-    indexed: IndexedSet, protocol: Protocol, mixes: Sequence[Weights], progress: OnProgress
+    indexed: IndexedSet,
+    protocol: Protocol,
+    mixes: Sequence[Weights],
+    progress: OnProgress,
+    leading: Callable[[int], Mask] | None = None,
 ) -> list[Scores]:
     """The scores of each mix of the views, from one scan."""
     queries = protocol.queries
@@ -47,8 +82,14 @@ def score(
     batches: list[list[_Measures]] = [[] for _ in mixes]
     done = 0
     for files, trial in batched_trials(indexed.labelled, indexed.codes, protocol):
+        leaders: list[Mask] = []
+        if leading:
+            for file in files:
+                progress(Progress("Scoring", done + len(leaders), len(queries), "queries"))
+                leaders.append(leading(file))
         for measures, mix in zip(batches, mixes, strict=True):
-            measures.append(_measure(trial.ranked(mix), finds_itself))
+            right = trial.ranked(mix, np.array(leaders) if leaders else None)
+            measures.append(_measure(right, finds_itself))
         done += len(files)
         progress(Progress("Scoring", done, len(queries), "queries"))
     _, first_of_each_class = np.unique(indexed.labelled.classes[queries], return_index=True)

@@ -70,9 +70,16 @@ class Trial:
         first = self._scores(weights).argmin(axis=1, keepdims=True)
         return np.take_along_axis(self._right, first, axis=1)
 
-    def ranked(self, weights: Weights) -> Mask:
-        """(queries, files), best first: true for right answers. Ties keep the files' order."""
+    def ranked(self, weights: Weights, leading: Mask | None = None) -> Mask:
+        """(queries, files), best first: true for right answers. Ties keep the files' order.
+
+        The `leading` ones come before all the others.
+        """
         scores = self._scores(weights)
+        if leading is not None:
+            return np.take_along_axis(
+                self._right, np.lexsort((scores, ~(leading & self._eligible))), 1
+            )
         if self._has_frames:
             return np.take_along_axis(self._right, scores.argsort(axis=1, kind="stable"), axis=1)
         # Sorting one integer made of distance, position and answer is five times as fast as a

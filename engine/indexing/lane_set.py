@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..encodings.built_in import built_in, newest
-from ..encodings.definition import constants_file
 from ..encodings.encoding import RECORD_FILE, Encoding, install_encoding, load_encoding
 from ..lanes import DEEP_LANE, Lane, check_lanes, lanes_of
 from ..runtime.disk import sync_folder
@@ -139,7 +138,7 @@ class LaneSet:
 def _install(writer: Writer, lane: str, source: str | None, progress: OnProgress) -> Encoding:
     folder = Path(tempfile.mkdtemp(prefix="view-", dir=writer.library / VIEWS_FOLDER))
     definition = newest(lane) if source is None and lane in built_in() else None
-    if definition and (definition.network is None or constants_file(definition.name).exists()):
+    if definition and (definition.network is None or definition.constants_file.exists()):
         return install_encoding(lane, None, folder)  # It needs no model yet.
     return run_apart(install_encoding, (lane, source, folder, send), progress)
 

@@ -2,6 +2,9 @@
 
 This can take days, so it holds the writer's lock only to commit. It asks the catalogue for each
 short batch afresh, and so follows whatever other writers do meanwhile.
+
+A file that is offline or in the cloud is upgraded from its thumbnails, so that a drive in a drawer
+keeps no lane waiting.
 """
 
 import os
@@ -42,8 +45,10 @@ class _Stage:
 
     def fill(self) -> None:
         run, catalogue = self._run, self._run.catalogue
-        count = catalogue.count_gaps(self._names())
-        if not count or next(self._reachable_gaps(), None) is None:
+        count = max(
+            catalogue.count_gaps(self._names()), *map(catalogue.count_lacking, self._upgrades()), 0
+        )
+        if not count or next(self._due(), None) is None:
             return
         # The deep pass counts from the library's start, so that it goes on where it stood.
         deep = self._lanes.deep_coverage() if self._is_deep else None
@@ -71,24 +76,48 @@ class _Stage:
     def _names(self) -> list[str]:
         return [encoding.name for encoding in self._encodings()] + [THUMBNAIL] * (not self._is_deep)
 
-    def _reachable_gaps(self) -> Iterator[Gap]:
+    def _upgrades(self) -> list[str]:
+        """The quick encodings that replace an older one."""
+        replacing = [lane.current for lane in self._lanes.all().values() if len(lane.own) > 1]
+        return [one.name for one in replacing if not (self._is_deep or one.definition.is_deep)]
+
+    def _due(self) -> Iterator[tuple[Gap, ReadTask]]:
         """Each file once, so that one that fails is left for the next run."""
         catalogue, wanted, last = self._run.catalogue, self._run.wanted_paths, 0
-        offline = catalogue.offline_directories()
+        offline, encodings = catalogue.offline_directories(), self._encodings()
+        upgrades = self._upgrades()
         while batch := catalogue.gaps(self._names(), last, _BATCH):
             last = batch[-1].file
-            for gap in batch:
+            for gap in (gap for gap in batch if wanted is None or gap.path in wanted):
+                lacking = tuple(one for one in encodings if one.name in gap.lacks)
+                task = ReadTask(gap.path, gap.stamp, lacking, gap.file, THUMBNAIL in gap.lacks)
                 is_online = paths.is_online(paths.split(gap.path)[0], offline)
-                if is_online and (wanted is None or gap.path in wanted) and _is_as_indexed(gap):
-                    yield gap
+                if is_online and _is_as_indexed(gap):
+                    if lacking or task.wants_thumbnail:
+                        yield gap, task
+                elif not is_online or _is_in_cloud(gap):
+                    lacking = tuple(one for one in lacking if one.name in upgrades)
+                    if lacking and (stand_ins := self._thumbnails(gap)):
+                        yield (
+                            gap,
+                            ReadTask(*task[:2], lacking, gap.file, False, stand_ins=stand_ins),
+                        )
+
+    def _thumbnails(self, gap: Gap) -> list[tuple[float | None, bytes]]:
+        """Of all the file's rows, or else none."""
+        catalogue = self._run.catalogue
+        thumbnails = [
+            each for _, each in sorted(catalogue.thumbnails(catalogue.rows_of(gap.file)).items())
+        ]
+        moments: Sequence[float | None] = gap.seconds or [None]
+        return (
+            list(zip(moments, thumbnails, strict=True)) if len(thumbnails) == len(moments) else []
+        )
 
     def _tasks(self) -> Iterator[ReadTask]:
-        encodings = self._encodings()
-        for gap in self._reachable_gaps():
+        for gap, task in self._due():
             self._gaps[gap.file] = gap
-            lacking = tuple(encoding for encoding in encodings if encoding.name in gap.lacks)
-            if lacking or THUMBNAIL in gap.lacks:
-                yield ReadTask(gap.path, gap.stamp, lacking, gap.file, THUMBNAIL in gap.lacks)
+            yield task
 
     def _commit(self, now: Progress) -> None:
         """It waits for any other writer, so new photos and the user's tasks go first."""
@@ -108,7 +137,8 @@ class _Stage:
                         assert reading.task.file
                         record, gap = reading.record, self._gaps.pop(reading.task.file)
                         self._run.note_faults(reading)
-                        if record.stamp == NO_STAMP or not _is_as_indexed(gap):
+                        is_current = reading.task.stand_ins or _is_as_indexed(gap)
+                        if record.stamp == NO_STAMP or not is_current:
                             continue
                         if record.facts and record.seconds != gap.seconds:
                             writer.mark_for_reread(gap.file)  # It has other frames stored.
@@ -122,6 +152,13 @@ class _Stage:
         except LibraryBusy:
             return False
         return True
+
+
+def _is_in_cloud(gap: Gap) -> bool:
+    try:
+        return is_in_cloud(os.stat(gap.path))
+    except OSError:
+        return False
 
 
 def _is_as_indexed(gap: Gap) -> bool:

@@ -31,6 +31,7 @@ class ReadTask(NamedTuple):
     file: int | None  # The indexed file at this path.
     wants_thumbnail: bool = True
     on_gpu: frozenset[Encoding] = frozenset()  # The worker only prepares their inputs.
+    stand_ins: Sequence[tuple[float | None, bytes]] = ()  # Thumbnails, for a file that is away.
 
 
 @dataclass
@@ -205,11 +206,17 @@ def load_network(encoding: Encoding) -> None:
     runner(encoding.definition.network)
 
 
-def read_file(task: ReadTask, names_its_work: bool) -> Facts:
+def read_file(task: ReadTask, names_its_work: bool) -> Facts | None:
     """Sends the file's fingerprint and each Row, and if asked each encoding's name as it starts.
 
     The names tell what a worker died in. They are too many to send for every file.
     """
+    if task.stand_ins:
+        from ..media.thumbnail import decode_thumbnail
+
+        for seconds, thumbnail in task.stand_ins:
+            send(_row(task, seconds, decode_thumbnail(thumbnail), names_its_work))
+        return None
     name = os.fsdecode(task.path)
     # First: were the file rewritten meanwhile, the next run can tell.
     send(fingerprint(task.path, heartbeat=send))

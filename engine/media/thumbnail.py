@@ -12,11 +12,11 @@ THUMBNAIL_SIDE = 256  # The longer side.
 _QUALITY = 70
 
 
-def thumbnail_pixels(pixels: Pixels) -> Pixels:
+def thumbnail_pixels(pixels: Pixels, side: int = THUMBNAIL_SIDE) -> Pixels:
     import cv2
 
     height, width = pixels.shape[:2]
-    scale = min(1, THUMBNAIL_SIDE / max(width, height))
+    scale = min(1, side / max(width, height))
     # Linear is six times as quick, and skips no pixel in so small a step.
     method = cv2.INTER_LINEAR if scale > 0.6 else cv2.INTER_AREA
     return np.asarray(cv2.resize(pixels, scaled((width, height), scale), interpolation=method))

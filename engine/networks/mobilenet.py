@@ -1,14 +1,16 @@
-"""MobileNetV4-S, read in three ways: whole, for its subject, and for its patterns."""
+"""MobileNetV4-S, read in four ways: whole, and for its subject, its layout and its patterns."""
 
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from .backbones import Normalise, timm_backbone
 
 # The blocks, by stage and place, whose widest layer describes a pattern. Later ones name objects.
 _PATTERN_BLOCKS = ((2, 0), (2, 2), (2, 4), (2, 5), (3, 0), (3, 1), (3, 2), (3, 3))
+_TONES = 12
 
 
 class Plain(nn.Module):
@@ -21,6 +23,11 @@ class Plain(nn.Module):
         features: Tensor = self.net(self.normalise(pixels))
         return features
 
+    def early_maps(self, pixels: Tensor) -> Tensor:
+        stem = self.net.bn1(self.net.conv_stem(self.normalise(pixels)))
+        maps: Tensor = self.net.blocks[:2](stem)
+        return maps
+
 
 class Subject(Plain):
     """Its last layer, for what is near the middle of the picture."""
@@ -31,17 +38,44 @@ class Subject(Plain):
         return features
 
 
+class Layout(Plain):
+    """The shapes in 4 x 4 places, the relative and the true light in 8 x 8, and the tones.
+
+    It takes two grey planes, the first for the shapes. A last, constant feature lets the others
+    keep their sizes when the whole is scaled to length 1.
+    """
+
+    PARTS = (96 * 16, 64, 64, _TONES, _TONES)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        maps = self.net.blocks[2][:4](self.early_maps(pixels[:, :1]))  # At a stride of 16.
+        shapes = functional.avg_pool2d(maps, 2).flatten(1)
+        grey = functional.avg_pool2d(pixels[:, 1:].float() / 255, 4)
+        light = functional.avg_pool2d(grey, 4).flatten(1)
+        relative = light - light.mean(1, keepdim=True)
+        relative = relative / (relative.square().sum(1, keepdim=True) + 0.15**2).sqrt()
+        above = grey.flatten(1)[:, None] * (_TONES - 1)
+        above = above - torch.arange(_TONES, device=grey.device)[:, None]
+        tones, lighter = (1 - above.abs()).relu().mean(2).sqrt(), above.clamp(0, 1).mean(2)
+        parts = functional.normalize(shapes.float()), relative, light / 2, tones, lighter
+        return functional.pad(torch.cat(parts, dim=1), (0, 1), value=100.0)
+
+
 class Pattern(Plain):
     """How strongly each channel of the middle layers fires, wherever in the picture it does."""
 
+    def __init__(self, weights: Path, spread: float) -> None:
+        super().__init__(weights)
+        self._spread = spread
+
     def forward(self, pixels: Tensor) -> Tensor:
-        maps = self.net.blocks[:2](self.net.bn1(self.net.conv_stem(self.normalise(pixels))))
+        maps = self.early_maps(pixels)
         means = []
         for stage in (2, 3):
             for place, block in enumerate(self.net.blocks[stage]):
                 wide = block.dw_mid(block.pw_exp(block.dw_start(maps)))
                 if (stage, place) in _PATTERN_BLOCKS:
-                    means.append(_centre_mean(wide, spread=0.55))
+                    means.append(_centre_mean(wide, self._spread))
                 if (stage, place) == _PATTERN_BLOCKS[-1]:
                     break
                 maps = block.pw_proj(wide) + maps if block.has_skip else block.pw_proj(wide)

@@ -1,4 +1,7 @@
-"""The sample collection: every shape in every pattern and palette, drawn on demand."""
+"""The sample collection: every shape in every pattern and palette, drawn on demand.
+
+Each lies in one of four corners, so that every default lane has something of its own to follow.
+"""
 
 import io
 import itertools
@@ -14,18 +17,19 @@ def write_samples(folder: Path, count: int | None = None) -> list[Path]:
 
     The first 8 cross two shapes, patterns and palettes, the first 27 three of each, and so on.
     """
-    from .painting import PALETTES, PATTERNS, paint
+    from .painting import PALETTES, PATTERNS, PLACES, paint
     from .shapes import SHAPES
 
     crossing = itertools.product(enumerate(SHAPES), enumerate(PATTERNS), enumerate(PALETTES))
     ordered = sorted(crossing, key=lambda choices: max(rank for rank, _ in choices))
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
-    for (_, shape), (_, pattern), (_, palette) in ordered[:count]:
+    for (first, shape), (second, pattern), (third, palette) in ordered[:count]:
+        place = PLACES[(first + second + third) % len(PLACES)]
         path = folder / f"{shape}-{pattern}-{palette}.jpg"
         if not path.exists():
             jpeg = io.BytesIO()
-            paint(shape, pattern, palette).save(jpeg, "JPEG", quality=90, subsampling=0)
+            paint(shape, pattern, palette, place).save(jpeg, "JPEG", quality=90, subsampling=0)
             write_atomically(path, jpeg.getbuffer())
         paths.append(path)
     return paths

@@ -1,4 +1,4 @@
-"""One sample: a subject cut from patterned paper, lying on a coloured sheet."""
+"""One sample: a subject cut from patterned paper, lying in a pool of light on a sheet."""
 
 import random
 from collections.abc import Callable
@@ -28,10 +28,10 @@ class Palette(NamedTuple):
 PALETTES = {
     "ocean": Palette("#bfe9f2", "#6fbfe0", "#0f5e9c", "#8fe3e8", "#0a2f52", "#f7fdff"),
     "sunset": Palette("#ffc79a", "#f7836b", "#cf2f36", "#ffd9a8", "#5e1224", "#fff6ec"),
-    "forest": Palette("#2f7a57", "#14452f", "#c9e68a", "#3f9150", "#0b271b", "#f4fbe6"),
+    "forest": Palette("#c4e8a6", "#7cc47f", "#1f6b3c", "#d7f09a", "#0b271b", "#f4fbe6"),
     "honey": Palette("#fff1b8", "#ffd35c", "#f7b718", "#6b4210", "#3a230a", "#fffdf2"),
     "orchid": Palette("#fbdcee", "#eba3d3", "#a8237f", "#ffc4e4", "#4a0d3f", "#fff7fc"),
-    "midnight": Palette("#352c7a", "#141238", "#6d5ce0", "#d9d4ff", "#0b0a22", "#f3f1ff"),
+    "midnight": Palette("#cfc9fa", "#9a8fea", "#4636b8", "#d9d4ff", "#0b0a22", "#f3f1ff"),
 }
 
 
@@ -49,14 +49,17 @@ PATTERNS: dict[str, Callable[[Grid, Grid], Grid]] = {
     "rings": lambda x, y: 0.2 - _wave(np.hypot(x, y)),
     "lattice": lambda x, y: 0.07 - np.minimum(_wave((x + y) * 0.8), _wave((x - y) * 0.8)),
 }
-_REPEAT = SIDE / 13  # In pixels.
+_REPEAT = SIDE / 10  # In pixels.
+
+# Where the subject's middle lies, across and down.
+PLACES = ((0.35, 0.35), (0.65, 0.65), (0.65, 0.35), (0.35, 0.65))
 
 
-def paint(shape: str, pattern: str, palette: str) -> Image.Image:
+def paint(shape: str, pattern: str, palette: str, place: tuple[float, float]) -> Image.Image:
     colours = PALETTES[palette]
     jitter = random.Random(f"{shape}-{pattern}-{palette}").uniform
-    side = round(SIDE * jitter(0.78, 0.88))
-    corner = tuple(round((SIDE - side) / 2 + jitter(-8, 8)) for _ in "xy")
+    side = round(SIDE * jitter(0.66, 0.7))
+    corner = tuple(round(SIDE * at - side / 2 + jitter(-4, 4)) for at in place)
     degrees = jitter(-13, 13)
 
     def placed(layers: Image.Image) -> Image.Image:
@@ -80,16 +83,21 @@ def paint(shape: str, pattern: str, palette: str) -> Image.Image:
         (colours.ink, ink),
     ):
         picture.paste(colour, mask=mask)
+    picture.paste(colours.ink, mask=_shade(place))
     return picture
+
+
+@cache
+def _shade(place: tuple[float, float]) -> Image.Image:
+    axis = np.linspace(0, 1, SIDE)
+    away = np.hypot(axis[None, :] - place[0], axis[:, None] - place[1])
+    return Image.fromarray(np.interp(away, (0.3, 0.7), (0, 235)).astype(np.uint8))
 
 
 @cache
 def _sheet(colours: Palette) -> Image.Image:
     fade = Image.linear_gradient("L").resize((SIDE, SIDE))
-    sheet = ImageOps.colorize(fade, colours.top, colours.bottom)
-    glow = Image.radial_gradient("L").resize((SIDE, SIDE)).point(lambda v: max(0, 200 - v) // 4)
-    sheet.paste(colours.paper, mask=glow)
-    return sheet
+    return ImageOps.colorize(fade, colours.top, colours.bottom)
 
 
 @cache

@@ -154,18 +154,20 @@ def _split(block: Block) -> list[Block]:
 
 
 def stretch(values: Floats) -> Floats:
-    """Map each frame's distances, in order, into 0..1 with the middle and spread of bit codes.
+    """Map each frame's distances, in order, into 0..1 with the middle and spread of bit codes."""
+    return np.array([stretched(frame, like=frame) for frame in values], np.float32)
 
-    The curve is d^p / (d^p + median^p): 0 stays 0, and no two distances are clipped together.
+
+def stretched(values: Floats, like: Floats) -> Floats:
+    """By the curve that stretches `like`.
+
+    That is d^p / (d^p + median^p): 0 stays 0, and no two distances are clipped together.
     """
-    stretched = values.copy()
-    for frame in stretched:
-        sample = frame[:: max(1, len(frame) // _SAMPLE)]
-        sample = sample[sample > 0]  # Also drops NaN.
-        if not len(sample):
-            sample = np.append(frame[frame > 0], np.float32(1))
-        median, spread = float(np.median(sample)), float(sample.std())
-        power = np.clip(4 * median * _BIT_SPREAD / max(spread, 1e-9), 1, 16)
-        with np.errstate(divide="ignore", over="ignore"):
-            frame[:] = 1 / (1 + (median / frame) ** np.float32(power))
-    return stretched
+    sample = like[:: max(1, len(like) // _SAMPLE)]
+    sample = sample[sample > 0]  # Also drops NaN.
+    if not len(sample):
+        sample = np.append(like[like > 0], np.float32(1))
+    median, spread = float(np.median(sample)), float(sample.std())
+    power = np.clip(4 * median * _BIT_SPREAD / max(spread, 1e-9), 1, 16)
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.asarray(1 / (1 + (median / values) ** np.float32(power)))

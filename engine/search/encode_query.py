@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..lanes import NAMED_SHARE, PALETTE_SHARE, Lane, check_lanes
+from ..encodings.definition import Scale
+from ..lanes import CONTENT_LANE, NAMED_SHARE, PALETTE_SHARE, Lane, check_lanes
 from ..runtime.arrays import Codes, Floats
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
-from .distances import Distances, scan, stretch
-from .fusion import HalfDone, lane_distances
+from .confirming import Sight
+from .distances import Distances, scan, stretched
+from .fusion import HalfDone, lane_distances, lane_scale
 from .query import Example, Query, as_example
 from .query_worker import is_clip
 from .reader import ExampleReader
@@ -27,22 +29,32 @@ class Probe:
     # Words and palettes are blurred over several codes, all of which count. Otherwise the codes
     # are a clip's frames, and the nearest counts.
     blurred: bool = False
+    sight: Sight | None = None
     _scans: dict[str, Distances] = field(default_factory=dict)  # Two lanes may read one encoding.
+    _scales: dict[str, Scale] = field(default_factory=dict)
 
     @property
     def frames(self) -> int:
         return max(map(len, self.codes.values()), default=1)
 
     def distances(self, lane: Lane, snapshot: Snapshot) -> Distances:
-        names = [one.name for one in lane.encodings if one.name in self.codes]
-        if not names:
+        encodings = {one.name: one.definition for one in lane.encodings if one.name in self.codes}
+        if not encodings:
             return Distances.of(np.full((self.frames, len(snapshot.rows)), np.nan, np.float32))
-        for name in set(names) - self._scans.keys():
+        for name in encodings.keys() - self._scans.keys():
             found = scan(snapshot.blocks.get(name, []), len(snapshot.rows), self.codes[name])
+            scale = encodings[name].scale
             if self.blurred:
-                found = Distances.of(stretch(found.values().mean(axis=0, keepdims=True)))
-            self._scans[name] = found
+                mean = found.values().mean(axis=0)
+                found = Distances.of(stretched(mean, like=mean)[None])
+                asked = np.array(encodings[name].asked_scale, np.float32)
+                scale = Scale(*stretched(asked, like=mean).tolist())
+            self._scans[name], self._scales[name] = found, scale
         return lane_distances(lane, self._scans)
+
+    def scale(self, lane: Lane) -> Scale:
+        """Of the `distances` that it has given for the lane."""
+        return lane_scale(lane, self._scales)
 
 
 @dataclass
@@ -55,16 +67,18 @@ class Question:
     own_files: set[int] = field(default_factory=set)
     by_votes: bool = False
 
-    def is_plain(self, lane: str) -> bool:
-        like = self.like[lane]
-        return len(like) == 1 and not like[0].blurred and not self.unlike
+    @property
+    def sights(self) -> list[Sight]:
+        """The pictures that Content is asked about."""
+        return [probe.sight for probe in self.like.get(CONTENT_LANE, []) if probe.sight]
 
     def distances(self, lane: Lane, snapshot: Snapshot) -> Distances:
         def nearest(probe: Probe) -> Floats:
             return np.asarray(probe.distances(lane, snapshot).values().min(axis=0, keepdims=True))
 
         likes = self.like[lane.name]
-        if self.by_votes or (self.is_plain(lane.name) and likes[0].frames == 1):
+        is_plain = len(likes) == 1 and not likes[0].blurred and not self.unlike
+        if self.by_votes or (is_plain and likes[0].frames == 1):
             return likes[0].distances(lane, snapshot)
         mean = sum(map(nearest, likes[1:]), nearest(likes[0])) / np.float32(len(likes))
         nearest_unlike = mean
@@ -102,10 +116,10 @@ def encode_query(
     question = Question()
 
     def encode(example: Example, names: Sequence[str], is_liked: bool = True) -> Probe:
-        codes, file = reader.encode(example, [lanes[name] for name in names], snapshot, progress)
-        if is_liked and file is not None:
-            question.own_files.add(file)
-        return Probe(codes)
+        encoded = reader.encode(example, [lanes[name] for name in names], snapshot, progress)
+        if is_liked and encoded.file is not None:
+            question.own_files.add(encoded.file)
+        return Probe(encoded.codes, sight=encoded.sight)
 
     def name(lane: str, probe: Probe, share: float) -> None:
         question.like.setdefault(lane, []).append(probe)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..encodings.definition import Scale
 from ..encodings.encoding import Encoding
 from ..lanes import Lane, Weights, rescale
 from ..runtime.arrays import Floats, Mask
@@ -43,9 +44,23 @@ def lane_distances(lane: Lane, by_encoding: Mapping[str, Distances]) -> Distance
     return Distances.of(values)
 
 
+def lane_scale(lane: Lane, by_encoding: Mapping[str, Scale]) -> Scale:
+    """The scale of what `lane_distances` gives for the same encodings."""
+    scanned = [one for one in lane.encodings if one.name in by_encoding]
+    if not scanned:
+        return lane.definition.scale
+    leader = ([one for one in scanned if one in lane.own] or scanned)[-1]
+    scale = by_encoding[leader.name]
+    is_alone = scanned == [leader] and leader in lane.own
+    return scale if is_alone else Scale(*np.interp(scale, *_calibration(leader)).tolist())
+
+
+def _calibration(encoding: Encoding) -> NDArray[np.float64]:
+    return np.array([(0, 0), *encoding.definition.calibration, (1, 1)], np.float64).T
+
+
 def _calibrated(encoding: Encoding, distances: Distances) -> Floats:
-    own, common = np.array([(0, 0), *encoding.definition.calibration, (1, 1)]).T
-    return _along(distances, own, common)
+    return _along(distances, *_calibration(encoding))
 
 
 def _along(distances: Distances, before: NDArray[Any], after: NDArray[Any]) -> Floats:

@@ -13,7 +13,7 @@ from ..runtime.workers import send
 from .query import Example
 from .voting import MOST_FRAMES
 
-_threads = ThreadPoolExecutor(2)
+threads = ThreadPoolExecutor(2)
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,18 @@ def is_clip(example: Example) -> bool:
     return whole and example.path is not None and is_video(example.path)
 
 
-def encode_example(example: Example, encodings: Sequence[Encoding]) -> dict[str, Codes]:
-    """For each encoding: one code, or one for each sampled frame of a clip."""
+def encode_example(
+    example: Example, encodings: Sequence[Encoding]
+) -> tuple[dict[str, Codes], bytes]:
+    """For each encoding one code, or one for each sampled frame of a clip; and its thumbnail."""
+    from ..media.thumbnail import encode_thumbnail
+
     if example.path and is_clip(example):
         from ..media.video import sample_frames
 
         pictures = [f.pixels for f in sample_frames(example.path, MOST_FRAMES, heartbeat=send)]
     else:
-        decoding = _threads.submit(_decode, example, SIDE)
+        decoding = threads.submit(decode, example, SIDE)
         for encoding in encodings:  # In a new process, this takes as long.
             runner(encoding.definition.network)
         pictures = [decoding.result()[0]]
@@ -47,17 +51,16 @@ def encode_example(example: Example, encodings: Sequence[Encoding]) -> dict[str,
 
     # Someone is waiting, so the encodings run side by side, the slowest first.
     ordered = sorted(encodings, key=lambda encoding: -encoding.definition.cpu_seconds)
-    return {
-        one.name: codes for one, codes in zip(ordered, _threads.map(encode, ordered), strict=True)
-    }
+    codes = dict(zip((one.name for one in ordered), threads.map(encode, ordered), strict=True))
+    return codes, encode_thumbnail(pictures[0])
 
 
 def render_example(example: Example, side: int, encodings: Sequence[Encoding]) -> Preview:
-    from ..encodings.palette import dominant_colours
+    from ..encodings.palette import palette_of
 
-    pixels, facts = _decode(example, side)
+    pixels, facts = decode(example, side)
     renderings = {one.record.name: one.definition.render(pixels) for one in encodings}
-    palette = [f"#{bytes(colour).hex()}" for colour in dominant_colours(pixels)]
+    palette = [f"#{bytes(colour).hex()}" for colour in palette_of(pixels).without_backdrop]
     return Preview(pixels, facts, renderings, palette)
 
 
@@ -67,7 +70,7 @@ def count_pages(path: str) -> int:
     return pages.count_pages(path)
 
 
-def _decode(example: Example, side: int) -> tuple[Pixels, Facts]:
+def decode(example: Example, side: int) -> tuple[Pixels, Facts]:
     if example.path and is_video(example.path):
         from ..media.video import frame_at
 

@@ -2,26 +2,33 @@
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lanes import Lane, Weights, check_lanes, check_weights, lift, rescale
+from ..encodings.definition import Scale
+from ..lanes import FUSED, Lane, Weights, check_lanes, check_weights, content_leads, lift, rescale
 from ..runtime.arguments import check_count
 from ..runtime.arrays import Ids, Mask
 from ..runtime.errors import WhyalikeError
+from ..runtime.progress import OnProgress, ignore_progress
 from ..store.records import Coverage, Item
+from . import variety
+from .confirming import MOST_CANDIDATES, Confirmer
 from .distances import MISSING, Distances
 from .filtering import FilterMasks
 from .fusion import HalfDone, completed, fuse
 from .query import Filter
-from .selection import Rarity, smallest
+from .selection import smallest
 from .snapshot import Snapshot
+from .verdicts import CLOSE, closeness, mixed_closeness
 from .voting import vote
 
+_NO_ROWS = np.zeros(0, np.int64)
+_JUDGED = 48  # The hits by which a lane is called close or not.
 _item_fields = attrgetter(*(field.name for field in dataclasses.fields(Item)))
 
 
@@ -29,9 +36,10 @@ _item_fields = attrgetter(*(field.name for field in dataclasses.fields(Item)))
 class Hit(Item):
     distance: float
     distances: dict[str, float]
-    closeness: dict[str, float]  # How rare so close a match is in this library, from 0 to 1.
+    closeness: dict[str, float]  # From 0 to 1. A half or more is really close.
     votes: int | None  # For a video query.
     estimated: list[str]  # Weighted views that have yet to see it, so their distances are guessed.
+    confirmed: bool = False  # Geometry shows the same place or object as in the query.
 
 
 @dataclass(frozen=True)
@@ -46,34 +54,65 @@ class Scan:
     named: Weights  # The lanes that the query asks by name, each with its least share.
     distances: Mapping[str, Distances]
     half_done: Mapping[str, HalfDone]
-    plain_views: Collection[str]  # Asked with one picture, so their distances are comparable.
+    scales: Mapping[str, Scale]
+    confirmer: Confirmer
     own_files: Collection[int]  # The query's own pictures, where they are in the library.
     by_votes: bool
-    _rarities: dict[str, Rarity] = field(default_factory=dict)
 
     def completed(self, weights: Weights) -> dict[str, Distances]:
         return completed(self.distances, self.half_done, weights, self.named)
 
-    def rarity(self, view: str) -> Rarity:
-        if view not in self._rarities:
-            steps = self.distances[view].steps
-            middle, live = steps[len(steps) // 2], self.snapshot.live
-            seen = live if self.distances[view].complete else live & (middle != MISSING)
-            self._rarities[view] = Rarity(middle, seen)
-        return self._rarities[view]
 
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
-    def __init__(self, scan: Scan, within: Filter) -> None:
-        self._scan = scan
-        self._allowed = scan.masks.allowed(within)
-        self.views = list(scan.distances)  # Those that the query speaks to.
-        self.named = dict(scan.named)
-        self.generation = scan.snapshot.generation
+    _scan: Scan
+    _allowed: Mask
+    _same: Ids = field(default_factory=lambda: _NO_ROWS)  # The positions of confirmed rows.
+    _is_varied: bool = False
+
+    @property
+    def views(self) -> list[str]:
+        """Those that the query speaks to."""
+        return list(self._scan.distances)
+
+    @property
+    def named(self) -> dict[str, float]:
+        return dict(self._scan.named)
+
+    @property
+    def generation(self) -> int:
+        return self._scan.snapshot.generation
+
+    @property
+    def same_files(self) -> set[int]:
+        """The ids of those that are `confirmed`."""
+        return set(self._scan.snapshot.files[self._same].tolist())
 
     def within(self, within: Filter) -> Ranking:
         """The same search under another filter."""
-        return Ranking(self._scan, within)
+        return replace(self, _allowed=self._scan.masks.allowed(within))
+
+    def varied(self) -> Ranking:
+        """The same search, with near-repeats thinned out of every lane."""
+        return replace(self, _is_varied=True)
+
+    def confirmed(
+        self,
+        weights: Weights | None = None,
+        most: int = MOST_CANDIDATES,
+        progress: OnProgress = ignore_progress,
+    ) -> Ranking:
+        """The same search, after a look at the geometry of the best hits under these weights.
+
+        Up to `most` that show the same place or object then lead `fused`, under any weights of
+        which Content's is the largest and none is negative.
+        """
+        scan, weights = self._scan, self.weights(weights)
+        if not content_leads(weights):
+            return self
+        candidates = Ranking(scan, self._allowed).fused(weights, MOST_CANDIDATES)
+        rows = np.array(scan.confirmer.same_rows(candidates, most, progress), np.int64)
+        return replace(self, _same=np.searchsorted(scan.snapshot.rows, rows))
 
     def weights(self, weights: Weights | None = None) -> dict[str, float]:
         """`weights`, or the library's own, rescaled over the views that the query speaks to."""
@@ -85,15 +124,20 @@ class Ranking:
         check_weights(weights, self._scan.lanes)
         return rescale(weights, self.views)
 
-    def fused(self, weights: Weights | None = None, top: int = 20) -> list[Hit]:
+    def fused(
+        self, weights: Weights | None = None, top: int = 20, *, confirm: bool = False
+    ) -> list[Hit]:
         check_count(top, "The number of results")
+        if confirm:
+            most = MOST_CANDIDATES if self._is_varied else int(top)
+            return self.confirmed(weights, most).fused(weights, top)
         return self._hits(self.weights(weights), int(top), self._allowed)
 
     def lane(self, view: str, top: int = 20) -> list[Hit]:
         check_lanes([view], self._scan.lanes)
         if view not in self.views:
             raise WhyalikeError(f"The query asks nothing of the view {view}.")
-        return self.fused({view: 1}, top)
+        return replace(self, _same=_NO_ROWS).fused({view: 1}, top)
 
     def hits_of(self, files: Iterable[int], weights: Weights | None = None) -> list[Hit]:
         """Those of the files that the filter allows, however far down they rank."""
@@ -117,16 +161,16 @@ class Ranking:
         done = np.count_nonzero(self._scan.distances[view].steps[0, starts] != MISSING)
         return Coverage(int(done), len(starts))
 
-    def is_close(self, view: str) -> bool:
-        """False where even the best match besides the query is not really close."""
-        scan = self._scan
-        check_lanes([view], scan.lanes)
-        close = scan.lanes[view].definition.close
-        if close is None or view not in scan.plain_views:
-            return True
-        distances = scan.distances[view]
-        others = self._allowed & ~self._own_rows()
-        return bool(((distances.steps <= int(close / distances.step)) & others).any())
+    def is_close(self, view: str = FUSED, weights: Weights | None = None) -> bool:
+        """False where none of a lane's best hits, besides the query itself, is really close."""
+        if view != FUSED:
+            check_lanes([view], self._scan.lanes)
+            if view not in self.views:
+                return True
+        weights = self.weights(weights if view == FUSED else {view: 1})
+        same = self._same if view == FUSED else _NO_ROWS
+        others = Ranking(self._scan, self._allowed & ~self._own_rows(), same)
+        return any_close(others.fused(weights, _JUDGED), weights)
 
     def _own_rows(self) -> Mask:
         own = np.zeros(len(self._allowed), bool)
@@ -145,12 +189,24 @@ class Ranking:
         else:
             distances = scan.completed(weights)
             values = fuse(distances, weights)
+        votes: Ids | None
+        depth = variety.depth_for(top) if self._is_varied else top
         if scan.by_votes:
-            hits = self._describe(*self._by_votes(values, allowed, top), weights, distances)
+            nearest, shown, votes = self._by_votes(values, allowed, depth)
         else:
-            positions = self._nearest(values[0], allowed, top)
-            hits = self._describe(positions[None], positions, None, weights, distances)
-        hits.sort(key=lambda hit: _order(hit, self._scan.own_files))
+            shown = self._nearest(values[0], allowed, depth)
+            same = self._same[allowed[self._same]] if content_leads(weights) else _NO_ROWS
+            files = scan.snapshot.files
+            shown = np.r_[same, shown[~np.isin(files[shown], files[same])]]
+            is_same = np.arange(len(shown)) < len(same)
+            shown = shown[np.lexsort((values[0, shown], ~is_same))]
+            nearest, votes = shown[None], None
+        if self._is_varied:
+            kept = variety.varied(shown, top, scan.snapshot, scan.lanes, scan.own_files)
+            nearest, shown = nearest[:, kept], shown[kept]
+            votes = None if votes is None else votes[kept]
+        hits = self._describe(nearest, shown, votes, weights, distances)
+        hits.sort(key=lambda hit: _order(hit, scan.own_files))
         return hits[:top]
 
     def _nearest(self, values: NDArray[Any], allowed: Mask, top: int) -> Ids:
@@ -201,17 +257,18 @@ class Ranking:
         }
         fused = fuse(at_nearest, weights, np.float64).mean(axis=0).tolist()
         distances: list[dict[str, float]] = [{} for _ in fused]
-        closeness: list[dict[str, float]] = [{} for _ in fused]
+        close: list[dict[str, float]] = [{} for _ in fused]
         for view, nearby in at_nearest.items():
             values = (nearby.steps.mean(axis=0) * nearby.step).tolist()
             measured = np.take_along_axis(scan.distances[view].steps, nearest, axis=1).mean(axis=0)
-            rarities = scan.rarity(view).of(measured).tolist()
+            scaled = closeness(measured * scan.distances[view].step, scan.scales[view]).tolist()
             for index, is_measured in enumerate((measured != MISSING).tolist()):
                 if is_measured or view in weighted:
                     distances[index][view] = values[index]
                 if is_measured:
-                    closeness[index][view] = rarities[index]
+                    close[index][view] = scaled[index]
 
+        is_same = (np.isin(shown, self._same) & content_leads(weights)).tolist()
         index_of = {row: index for index, row in enumerate(scan.snapshot.rows[shown].tolist())}
         hits = []
         for item in scan.items(index_of):
@@ -221,17 +278,24 @@ class Ranking:
                     *_item_fields(item),
                     fused[index],
                     distances[index],
-                    closeness[index],
+                    close[index],
                     None if votes is None else int(votes[index]),
-                    [view for view in distances[index] if view not in closeness[index]],
+                    [view for view in distances[index] if view not in close[index]],
+                    is_same[index],
                 )
             )
         return hits
+
+
+def any_close(hits: Iterable[Hit], weights: Weights) -> bool:
+    """A mix that only asks for unlikeness has no verdict, and passes."""
+    verdicts = (1 if hit.confirmed else mixed_closeness(hit.closeness, weights) for hit in hits)
+    return any(closeness is None or closeness >= CLOSE for closeness in verdicts)
 
 
 def _order(hit: Hit, own_files: Collection[int]) -> tuple[Any, ...]:
     """Ties go to the query itself and then by path, never by which file was indexed first."""
     foreign = hit.file not in own_files
     if hit.votes is None:
-        return hit.distance, foreign, hit.path
+        return not hit.confirmed, hit.distance, foreign, hit.path
     return foreign, -hit.votes, hit.distance, hit.path

@@ -24,6 +24,7 @@ from ..store import paths
 from ..store.catalogue import Catalogue
 from ..store.records import Item, Stamp
 from . import query_worker
+from .confirming import Confirmer, Sight, compare_thumbnails
 from .query import Example
 from .query_worker import Preview
 from .snapshot import Snapshot
@@ -40,6 +41,12 @@ class _Stored(NamedTuple):
     reachable: bool
 
 
+class Encoded(NamedTuple):
+    codes: dict[str, Codes]  # By encoding: one code, or one for each frame of a clip.
+    file: int | None  # Its id in the library.
+    sight: Sight | None  # None for a whole clip.
+
+
 class ExampleReader:
     def __init__(self, catalogue: Catalogue, items_of: Callable[[int], list[Item]]) -> None:
         self._catalogue = catalogue
@@ -49,45 +56,56 @@ class ExampleReader:
         # Workers of their own, so that a search never waits behind a large preview.
         self._encoder = ready_worker()
         self._previewer, self._words = WorkerProcess(), WorkerProcess()
+        self._matcher = self._encoder  # For a single search, it is not worth another process.
         self._words_timer: threading.Timer | None = None
 
     def close(self) -> None:
         if self._words_timer:
             self._words_timer.cancel()
-        for worker in (self._encoder, self._previewer, self._words):
+        for worker in (self._encoder, self._previewer, self._words, self._matcher):
             worker.close()
 
     def warm_up(self, lanes: Sequence[Lane], snapshot: Snapshot) -> None:
         from ..media.thumbnail import encode_thumbnail
 
         encodings = [one for one in _worth_encoding(lanes, snapshot) if is_ready(one)]
-        blank = Example(encode_thumbnail(np.zeros((8, 8, 3), np.uint8)))
-        self._encoder.call(query_worker.encode_example, blank, encodings)
-        self.preview(blank, 8, lanes)
+        blank = encode_thumbnail(np.zeros((8, 8, 3), np.uint8))
+        self._encoder.call(query_worker.encode_example, Example(blank), encodings)
+        self.preview(Example(blank), 8, lanes)
+        if self._matcher is self._encoder:
+            self._matcher = WorkerProcess(background=True)
+        self._matcher.call(compare_thumbnails, [blank], [blank])
+
+    def confirmer(self, examples: Sequence[Sight]) -> Confirmer:
+        return Confirmer(examples, self._catalogue.thumbnails, self._matcher)
 
     def encode(
         self, example: Example, lanes: Sequence[Lane], snapshot: Snapshot, progress: OnProgress
-    ) -> tuple[dict[str, Codes], int | None]:
-        """By encoding, one code or one for each frame of a clip; and its id in the library."""
+    ) -> Encoded:
         example = _absolute(example)
         stored, encodings = self._stored(example), _worth_encoding(lanes, snapshot)
-        codes = {}
+        codes, thumbnail = {}, b""
         if stored and example.region is None:
             rows = _stored_rows(example, stored)
+            thumbnail = b"".join(self._catalogue.thumbnails(rows[:1].tolist()).values())
             for encoding in encodings if len(rows) else ():
                 with suppress(KeyError):
                     codes[encoding.name] = snapshot.codes(encoding.name, rows)
         is_whole_clip = query_worker.is_clip(example)
         if stored and not stored.reachable and is_whole_clip and codes:
-            return codes, stored.file  # One thumbnail cannot stand for all its frames.
+            return Encoded(
+                codes, stored.file, None
+            )  # One thumbnail cannot stand for all its frames.
         if lacking := [encoding for encoding in encodings if encoding.name not in codes]:
             if is_whole_clip:
                 lacking, codes = encodings, {}  # Every encoding must see the same frames.
             lacking = self._made_ready(lacking, len(lacking) < len(encodings), progress)
             with _blaming(example):
                 source = self._reachable(example, stored)
-                codes |= self._encoder.call(query_worker.encode_example, source, lacking)
-        return codes, stored.file if stored else None
+                fresh, thumbnail = self._encoder.call(query_worker.encode_example, source, lacking)
+            codes |= fresh
+        sight = Sight(thumbnail, None if stored and not stored.reachable else example)
+        return Encoded(codes, stored.file if stored else None, None if is_whole_clip else sight)
 
     def encode_words(
         self, text: str, lane: Lane, snapshot: Snapshot, progress: OnProgress

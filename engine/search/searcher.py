@@ -89,8 +89,9 @@ class Searcher:
             question.named,
             distances,
             {name: each for name, each in half_done.items() if each},
-            [name for name in question.like if question.is_plain(name)],
+            {name: probes[0].scale(lanes[name]) for name, probes in question.like.items()},
+            self.reader.confirmer(question.sights),
             question.own_files,
             question.by_votes,
         )
-        return Ranking(scan, within)
+        return Ranking(scan, masks.allowed(within))

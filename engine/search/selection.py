@@ -38,23 +38,3 @@ def _few_below_a_bound(values: NDArray[Any], count: int, allowed: Mask) -> Ids:
             if len(positions) >= count:
                 return positions
     return np.flatnonzero(allowed)
-
-
-class Rarity:
-    """How rare so small a value is: 1 for the smallest, 0 for the largest, by the log of rank."""
-
-    _EXACT = 256
-
-    def __init__(self, values: NDArray[Any], allowed: Mask) -> None:
-        self._count = max(int(np.count_nonzero(allowed)), 2)
-        self._stride, sample = _sampled(values, allowed)
-        self._lowest = values[smallest(values, self._EXACT, allowed)]
-        self._sample = np.sort(sample)
-
-    def of(self, values: NDArray[Any]) -> NDArray[np.float64]:
-        below = np.searchsorted(self._lowest, values)
-        estimate = np.maximum(below, np.searchsorted(self._sample, values) * self._stride)
-        below = np.where(below < len(self._lowest), below, estimate)
-        # The query itself is often the smallest, so the runner-up counts as first too.
-        rarity: NDArray[np.float64] = 1 - np.log(np.maximum(below, 1)) / np.log(self._count)
-        return rarity.clip(0, 1)

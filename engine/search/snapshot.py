@@ -57,23 +57,24 @@ class Snapshot:
 
     def codes(self, encoding: str, rows: Ids) -> Codes:
         """The stored codes of `rows`, in their order. KeyError if one lacks the encoding."""
-        rows = np.asarray(rows)
-        result, found = None, 0
+        has, codes = self.held_codes(encoding, rows)
+        if not has.all():
+            raise KeyError(encoding)
+        return codes
+
+    def held_codes(self, encoding: str, rows: Ids) -> tuple[Mask, Codes]:
+        """Which of `rows` have the encoding, and their codes, with zeros for the others."""
+        rows, example = np.asarray(rows), self.blocks[encoding][0].codes
+        has = np.zeros(len(rows), bool)
+        result = np.zeros((len(rows), example.shape[1]), example.dtype)
         lowest, highest = (rows.min(), rows.max()) if len(rows) else (0, -1)
         for shard, (held, codes) in self._shards.items():
-            if shard.encoding != encoding:
-                continue
-            if result is None:
-                result = np.empty((len(rows), codes.shape[1]), codes.dtype)
-            if held[0] <= highest and lowest <= held[-1]:
+            if shard.encoding == encoding and held[0] <= highest and lowest <= held[-1]:
                 near = np.flatnonzero((rows >= held[0]) & (rows <= held[-1]))
                 positions = np.searchsorted(held, rows[near])
                 here = held[positions] == rows[near]
-                result[near[here]] = codes[positions[here]]
-                found += int(here.sum())
-        if result is None or found < len(rows):
-            raise KeyError(encoding)
-        return result
+                result[near[here]], has[near[here]] = codes[positions[here]], True
+        return has, result
 
 
 def _union(shards: _Loaded) -> Ids:

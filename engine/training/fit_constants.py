@@ -3,7 +3,7 @@
     python -m whyalike.engine.training.fit_constants DATA [--view NAME]...
 
 It reads the photos in DATA/generic, which are never used for scoring, and draws the rest.
-All randomness is seeded. Released views keep their constants: fit new ones under a new name.
+All randomness is seeded. It fits each view's newest encoding, which must be unreleased.
 """
 
 import argparse
@@ -15,16 +15,17 @@ import numpy as np
 from safetensors.numpy import save
 from tqdm import tqdm
 
-from ..encodings.built_in import built_in
+from ..encodings.built_in import newest
 from ..encodings.coder import unit
-from ..encodings.definition import constants_file
 from ..media.picture import decode_picture
+from ..networks.mobilenet import Layout
 from ..networks.onnx_runner import OnnxRunner
 from ..runtime.arrays import Floats, Pixels
 from . import drawn_patterns
 
 PATTERNS_PER_FAMILY = 100
 DINO, DINO_SHARE = 384, 0.67  # Its part of the content view: in features, and in variance.
+LAYOUT_SHARES = (1, 0.6, 0.4, 0.3, 0.3)
 Fit = tuple[Floats, Floats]  # The centre (d,) and the basis (d, k).
 
 
@@ -36,7 +37,7 @@ def photos(folder: Path) -> list[Pixels]:
 
 
 def features(view: str, pictures: Iterable[Pixels]) -> Floats:
-    definition = built_in()[view]
+    definition = newest(view)
     encode = OnnxRunner(definition.network) if definition.network else np.asarray
     rows = [encode(definition.prepare(pixels)[None]) for pixels in tqdm(pictures, desc=view)]
     return unit(np.concatenate(rows))
@@ -95,7 +96,7 @@ def fit_content(data: Path) -> Fit:
     centre = (first + second).mean(axis=0) / 2
     centre[:DINO] = first[:, :DINO].mean(axis=0)
     basis = np.zeros((len(centre), DINO + 640), np.float32)
-    basis[:DINO, :DINO] = principal(first[:, :DINO], DINO, power=0)
+    basis[:DINO, :DINO] = quieten(scatter(first[:, :DINO] - second[:, :DINO]), floor=3)
     basis[DINO:, DINO:] = steady_axes(first[:, DINO:], second[:, DINO:], count=640, power=-0.1)
     for part, share in ((basis[:, :DINO], DINO_SHARE), (basis[:, DINO:], 1 - DINO_SHARE)):
         part *= np.sqrt(share) / np.linalg.norm((first - centre) @ part)
@@ -108,12 +109,19 @@ def fit_colour(data: Path) -> Fit:
 
 
 def fit_intensity(data: Path) -> Fit:
-    first, second = two_shots("intensity", data)
-    return (first + second).mean(axis=0) / 2, steady_axes(first, second, count=512, power=-0.3)
+    """Each part of the features gets its share of the variance."""
+    rows = features("intensity", photos(data / "generic"))
+    centred = rows - rows.mean(axis=0)
+    parts = np.split(centred, np.cumsum(Layout.PARTS), axis=1)[:-1]
+    gains = [
+        share / np.square(part).sum() for share, part in zip(LAYOUT_SHARES, parts, strict=True)
+    ]
+    gain = np.sqrt(np.repeat([*gains, 0], [*Layout.PARTS, 1]), dtype=np.float32)
+    return rows.mean(axis=0), gain[:, None] * principal(centred * gain, count=256, power=0)
 
 
 def fit_edges(data: Path) -> Fit:
-    """A linear discriminant of pattern families, and of single patterns within a family."""
+    """Half tells families of patterns apart, and half tells any two textures apart."""
     rng, surroundings = np.random.default_rng(0), photos(data / "generic")
     families = len(drawn_patterns.FAMILIES)
 
@@ -126,9 +134,16 @@ def fit_edges(data: Path) -> Fit:
     grouped = rows.reshape(PATTERNS_PER_FAMILY, families, 2, -1)
     in_family = (grouped - grouped.mean(axis=(0, 2), keepdims=True)).reshape(rows.shape)
     first, second = two_shots("edges", data)
-    noise = scatter(rows[::2] - rows[1::2]) + scatter(in_family) + scatter(first - second) / 2
-    basis = quieten(noise, floor=0.6)
-    return first.mean(axis=0), basis @ principal(rows @ basis, count=128, power=0.5)
+    in_pattern, in_scene = scatter(rows[::2] - rows[1::2]), scatter(first - second)
+    halves = []
+    for noise, floor, told_apart, count, power in (
+        (in_pattern + scatter(in_family) + in_scene / 2, 0.6, rows, 64, 0.5),
+        (in_pattern + in_scene, 1, np.concatenate([rows[::2], first]), 192, 0),
+    ):
+        basis = quieten(noise, floor)
+        basis = basis @ principal(told_apart @ basis, count, power)
+        halves.append(basis / np.linalg.norm((first - first.mean(axis=0)) @ basis))
+    return first.mean(axis=0), np.hstack(halves)
 
 
 FITS = {"rgb": fit_content, "colour": fit_colour, "intensity": fit_intensity, "edges": fit_edges}
@@ -143,7 +158,7 @@ def main() -> None:
         centre, basis = FITS[view](args.data)
         # Only signs are kept, so the scale is free: whole bytes are precise enough.
         basis = np.ascontiguousarray(np.rint(127 * basis / np.abs(basis).max()), np.int8)
-        constants_file(view).write_bytes(save({"centre": centre, "basis": basis}))
+        newest(view).constants_file.write_bytes(save({"centre": centre, "basis": basis}))
 
 
 if __name__ == "__main__":

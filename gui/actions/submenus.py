@@ -88,7 +88,13 @@ def presets(context: Context) -> Rows:
 
 
 def own_presets(context: Context) -> dict[str, str]:
-    return {name: name for name in context.session.contents.presets if name not in BUILT_IN_PRESETS}
+    """One may have the name of a built-in preset that came later."""
+    return {
+        name: name
+        for name, weights in context.session.contents.presets.items()
+        if {view: weight for view, weight in weights.items() if weight}
+        != BUILT_IN_PRESETS.get(name)
+    }
 
 
 def presets_to_delete(context: Context) -> Rows:

@@ -140,6 +140,7 @@ MENUS: dict[str, tuple[Row, ...]] = {
         Action("Smaller thumbnails", "Ctrl+-", lambda c: c.workspace.preferences.zoom(-1)),
         _switch("Uncropped thumbnails", "Ctrl+U", "whole_pictures"),
         _switch("Stack bursts and copies", "Ctrl+G", "stacks"),
+        _switch("Varied results", "Ctrl+Shift+G", "varied"),
         None,
         _switch("Fused lane only", "Ctrl+B", "fused_only"),
         Submenu("Lanes", submenus.lanes, _filled),

@@ -4,6 +4,9 @@ Qt's item views call into Python several times for each cell, and every call wai
 the interpreter behind the indexing thread. Here a repaint is one call, whatever the count.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
@@ -35,6 +38,7 @@ class TileCanvas(QAbstractScrollArea):
         self.selection = Selection()
         self.tile_layout = Layout.fit(0, 1, 0)
         self.pointed: tuple[int | None, Spot | None] = None, None
+        self.headings: Mapping[int, str] = {}  # By the first place under each.
         self._thumbnails = thumbnails
         self._painted: dict[int, QImage] = {}
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -68,10 +72,17 @@ class TileCanvas(QAbstractScrollArea):
         return place if self.selection.tile(place) else None
 
     def scroll_to(self, place: int) -> None:
-        top = self.tile_layout.corner(place)[1] - GAP
-        bottom = top + self.tile_layout.line_height + GAP
+        layout = self.tile_layout
+        bottom = layout.corner(place)[1] + layout.line_height
+        top = self._top_of_line(place)
         bar = self.verticalScrollBar()
         bar.setValue(min(top, max(bar.value(), bottom - self.viewport().height())))
+
+    def _top_of_line(self, place: int) -> int:
+        """With the heading, if one stands right above it."""
+        layout = self.tile_layout
+        y = layout.corner(place)[1]
+        return y - GAP - layout.heading * (layout.line_at(y).start in self.headings)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -104,6 +115,10 @@ class TileCanvas(QAbstractScrollArea):
         picks, views = self.session.picks, self.session.contents.labels
         accents = {view: theme.accent(view, views) for view in views}
         painted = {}
+        for place in self.headings.keys() & {*places, places.stop}:
+            bottom, height = self.square(place).top(), self.tile_layout.heading
+            room = QRect(GAP, bottom - height, self.viewport().width() - GAP, height)
+            paint.heading(room, self.headings[place])
         for place in places:
             if not (tile := self.tiles[place]):
                 continue
@@ -133,14 +148,16 @@ class TileCanvas(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         bar, before, height = self.verticalScrollBar(), self.tile_layout, self.viewport().height()
-        first = bar.value() // before.line_height * before.columns
+        first = before.line_at(bar.value() + GAP).start
         side = round(self.session.preferences.tile_side * self.magnification)
         # The scroll bar lies in the right margin.
-        self.tile_layout = layout = Layout.fit(self.width(), side, self.footer)
+        layout = Layout.fit(self.width(), side, self.footer)
+        heading = self.fontMetrics().height() + GAP
+        self.tile_layout = layout = replace(layout, sections=tuple(self.headings), heading=heading)
         bar.setRange(0, max(layout.height(len(self.tiles)) - height, 0))
         bar.setEnabled(bar.maximum() > 0)
         bar.setPageStep(height)
         bar.setSingleStep(layout.line_height // 3)
         if layout != before:
-            bar.setValue(layout.corner(first)[1] - GAP)
+            bar.setValue(self._top_of_line(first))
         self.viewport().update()

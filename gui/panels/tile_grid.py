@@ -76,19 +76,23 @@ class TileGrid(TileCanvas):
         self.selection_changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        columns, count = self.tile_layout.columns, len(self.tiles)
-        page = columns * max(self.viewport().height() // self.tile_layout.line_height, 1)
+        layout, count, place = self.tile_layout, len(self.tiles), self.selection.place
+        page = max(self.viewport().height() // layout.line_height, 1)
+
+        def by_lines(lines: int) -> int:
+            return layout.below(place or 0, lines) - (place or 0)
+
         steps: dict[int, int] = {
             Qt.Key.Key_Left: -1,
             Qt.Key.Key_Right: 1,
-            Qt.Key.Key_Up: -columns,
-            Qt.Key.Key_Down: columns,
-            Qt.Key.Key_PageUp: -page,
-            Qt.Key.Key_PageDown: page,
+            Qt.Key.Key_Up: by_lines(-1),
+            Qt.Key.Key_Down: by_lines(1),
+            Qt.Key.Key_PageUp: by_lines(-page),
+            Qt.Key.Key_PageDown: by_lines(page),
             Qt.Key.Key_Home: -count,
             Qt.Key.Key_End: count,
         }
-        step, place = steps.get(event.key()), self.selection.place
+        step = steps.get(event.key())
         sideways = event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)
         if step is None or not count:
             event.ignore()

@@ -85,6 +85,16 @@ class TilePainter:
         ring = QRectF(square).adjusted(-reach, -reach, reach, reach)
         self._painter.drawRoundedRect(ring, CORNER + reach, CORNER + reach)
 
+    def heading(self, room: QRect, text: str) -> None:
+        metrics = self._painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        words = room.adjusted(0, 0, 0, -4)
+        self._painter.setPen(QColor(self._colours.text))
+        self._painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
+        left = words.x() + metrics.horizontalAdvance(text) + 8
+        line = QRect(left, words.center().y() + 1, max(words.right() - left, 0), 1)
+        self._painter.fillRect(line, QColor(self._colours.line))
+
     def bars(self, square: QRect, hit: Hit, accents: dict[str, QColor]) -> None:
         """One for each view, in the order of the lanes."""
         step = min(square.width() // len(accents), max(square.width() // 9, 9))
@@ -117,6 +127,8 @@ class TilePainter:
         top, bottom = square.y() + _INSET, square.bottom() + 1 - _INSET - _BADGE
         if verdict is not None:
             self.badge(left, top, "tick" if verdict else "close", "Right" if verdict else "Wrong")
+        elif tile.is_marked_same:
+            self.badge(left, top, "", "Same")
         elif tile.is_best_copy:
             self.badge(left, top, "tick", "Best copy")
         elif isinstance(item, Copy) and (item.spare or item.why_kept):

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whyalike.engine import DEEP_LANE, Hit, Library, Ranking, WhyalikeError
+from whyalike.engine import DEEP_LANE, Hit, Library, Ranking, WhyalikeError, any_close
 
 from .background import Background
+from .confirmation import Confirmation
 from .events import Emitter
 from .mix import Mix
 from .preferences import Preferences
 from .search import Search
 from .tiles import Tile, stack_tiles
+from .wording import ALIKE, SAME
 
 FUSED = ""  # No view can have this name.
 PAGE = 48
@@ -23,6 +25,7 @@ class _Request:
     ranking: Ranking
     depth: int
     stacks: bool
+    varied: bool
     weights: dict[str, float] | None
 
 
@@ -35,6 +38,19 @@ class LaneResults:
     @property
     def hits(self) -> list[Hit]:
         return [hit for stack in self.stacks for hit in stack]
+
+
+def headings(tiles: Sequence[Tile]) -> dict[int, str]:
+    """Where the same place or object begins and ends, if any leads the lane."""
+    leaders = [
+        (place, isinstance(tile.item, Hit) and tile.item.confirmed)
+        for place, tile in enumerate(tiles)
+        if tile.stacked or not tile.in_open_stack
+    ]
+    if not (leaders and leaders[0][1]):
+        return {}
+    others = [place for place, is_same in leaders if not is_same]
+    return {0: SAME} | dict.fromkeys(others[:1], ALIKE)
 
 
 class Lanes:
@@ -51,6 +67,7 @@ class Lanes:
         self._library, self._search, self._mix = library, search, mix
         self._preferences = preferences
         self._thread = background.thread("lanes")
+        self.confirmation = Confirmation(background)
         self._lanes: dict[str, LaneResults] = {}
         self._requests: dict[str, _Request] = {}
         self._depths: dict[str, int] = {}
@@ -58,10 +75,11 @@ class Lanes:
         search.answered.connect(self._start_over)
         search.refreshed.connect(self.update)
         mix.changed.connect(self._remix)
+        self.confirmation.changed.connect(self._show_confirmed)
 
     @property
     def busy(self) -> bool:
-        return self._thread.busy
+        return self._thread.busy or self.confirmation.busy
 
     def lane(self, name: str) -> LaneResults:
         return self._lanes.get(name, LaneResults())
@@ -74,7 +92,14 @@ class Lanes:
         return self._preferences.shows_lane(view) and (is_named or not is_idle)
 
     def tiles(self, name: str) -> list[Tile]:
-        return stack_tiles(self.lane(name).stacks, self._opened.get(name, ()))
+        tiles = stack_tiles(self.lane(name).stacks, self._opened.get(name, ()))
+        is_waiting = self.confirmation.is_waiting_to_lead
+        return [
+            replace(tile, is_marked_same=True)
+            if name == FUSED and is_waiting(tile.item.file)
+            else tile
+            for tile in tiles
+        ]
 
     def toggle_stack(self, name: str, tile: Tile) -> None:
         opened = self._opened.setdefault(name, set())
@@ -109,13 +134,23 @@ class Lanes:
                 lambda: {name: self._compute(name, request) for name, request in due.items()},
                 lambda lanes: self._arrive(due, lanes),
             )
+        else:
+            self.confirmation.follow(ranking, self._mix.weights)
 
     def _request(self, name: str, ranking: Ranking) -> _Request:
         weights = self._mix.weights if name == FUSED else None
-        return _Request(ranking, self._depths.get(name, PAGE), self._preferences.stacks, weights)
+        if weights is not None:
+            ranking = self.confirmation.ranking_for(ranking, weights)
+        depth, preferences = self._depths.get(name, PAGE), self._preferences
+        return _Request(ranking, depth, preferences.stacks, preferences.varied, weights)
+
+    def _show_confirmed(self) -> None:
+        self.update()
+        self.changed.emit(FUSED)
 
     def _start_over(self) -> None:
         self._thread.cancel()
+        self.confirmation.start_over()
         self._depths, self._opened, self._requests = {}, {}, {}
         if self._search.ranking is None:
             self._lanes = {}
@@ -126,7 +161,7 @@ class Lanes:
         self.update()
 
     def _compute(self, name: str, request: _Request) -> LaneResults:
-        ranking = request.ranking
+        ranking = request.ranking.varied() if request.varied else request.ranking
         if name != FUSED and name not in ranking.views:
             return LaneResults(note="This query asks nothing of this view")
         weights = request.weights if name == FUSED else {name: 1.0}
@@ -139,14 +174,13 @@ class Lanes:
             # While a slider passes through zero the results stay, but never for another query.
             before = self.lane(name) if name in self._requests else LaneResults()
             return replace(before, note=str(error), has_more=False)
+        notes = [] if stacks else ["Nothing to show"]
+        if stacks and not any_close((stack[0] for stack in stacks), ranking.weights(weights)):
+            notes = ["Nothing really close"]
         seen = ranking.seen(DEEP_LANE) if DEEP_LANE in ranking.named else None
         if name == FUSED and seen and seen.done < seen.total:
-            note = f"Words have seen {seen.done:,} of {seen.total:,} files so far"
-            return LaneResults(stacks, note, has_more=len(stacks) == request.depth)
-        if not stacks:
-            return LaneResults(note="Nothing to show")
-        note = "" if name == FUSED or ranking.is_close(name) else "Nothing really close"
-        return LaneResults(stacks, note, has_more=len(stacks) == request.depth)
+            notes.append(f"Words have seen {seen.done:,} of {seen.total:,} files so far")
+        return LaneResults(stacks, ". ".join(notes), has_more=len(stacks) == request.depth)
 
     def _arrive(self, requests: dict[str, _Request], lanes: dict[str, LaneResults]) -> None:
         before = self._requests

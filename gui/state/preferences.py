@@ -34,6 +34,7 @@ class Preferences:
     tile_side: int = 96
     whole_pictures: bool = False
     stacks: bool = True
+    varied: bool = False
     theme: str = "system"
     uses_gpu: bool = True
 

@@ -1,8 +1,10 @@
 """What a grid shows in each place, where the places lie, and which tiles are selected."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from whyalike.engine import Item
@@ -17,6 +19,7 @@ class Tile:
     in_open_stack: bool = False
     best_copy: Item | None = None  # Of its group of copies.
     group: range = range(0)  # The places of that group.
+    is_marked_same: bool = False  # Geometry has confirmed it, but it has yet to move.
 
     @property
     def is_best_copy(self) -> bool:
@@ -51,13 +54,18 @@ def group_tiles(groups: Sequence[Sequence[Item]], columns: int) -> list[Tile | N
     return tiles
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Layout:
-    """Square pictures, each with a footer, stretched so that the columns fill the width."""
+    """Square pictures, each with a footer, stretched so that the columns fill the width.
+
+    A section begins on a line of its own, under room for a heading.
+    """
 
     columns: int
     side: int
     footer: int
+    sections: tuple[int, ...] = ()  # Their first places, from 0 upwards.
+    heading: int = 0  # Its height.
 
     @classmethod
     def fit(cls, width: int, wanted_side: int, footer: int) -> Layout:
@@ -68,23 +76,53 @@ class Layout:
     def line_height(self) -> int:
         return self.side + self.footer + GAP
 
+    @cached_property
+    def _starts(self) -> tuple[list[int], list[int]]:
+        """Each section's first place, and the top of its first line."""
+        places, tops = [0], [GAP + self.heading * bool(self.sections)]
+        for place in self.sections[1:]:
+            lines = math.ceil((place - places[-1]) / self.columns)
+            places.append(place)
+            tops.append(tops[-1] + lines * self.line_height + self.heading)
+        return places, tops
+
     def height(self, count: int) -> int:
-        return math.ceil(count / self.columns) * self.line_height + GAP
+        return self.corner(count - 1)[1] + self.line_height if count else GAP
 
     def corner(self, place: int) -> tuple[int, int]:
-        line, column = divmod(place, self.columns)
-        return GAP + column * (self.side + GAP), GAP + line * self.line_height
+        places, tops = self._starts
+        section = bisect_right(places, place) - 1
+        line, column = divmod(place - places[section], self.columns)
+        return GAP + column * (self.side + GAP), tops[section] + line * self.line_height
+
+    def line_at(self, y: int) -> range:
+        """The places of the last line that begins at or above `y`, or else of the first."""
+        places, tops = self._starts
+        section = max(bisect_right(tops, y) - 1, 0)
+        first = places[section] + max(y - tops[section], 0) // self.line_height * self.columns
+        if section + 1 == len(places):
+            return range(first, first + self.columns)
+        end = places[section + 1]
+        first -= self.columns * (first >= end)  # The next heading lies there.
+        return range(first, min(first + self.columns, end))
 
     def place_at(self, x: int, y: int) -> int | None:
-        column, across = divmod(x - GAP, self.side + GAP)
-        line, down = divmod(y - GAP, self.line_height)
-        on_tile = across < self.side and down < self.side + self.footer
-        inside = 0 <= column < self.columns and line >= 0
-        return line * self.columns + column if on_tile and inside else None
+        line, (column, across) = self.line_at(y), divmod(x - GAP, self.side + GAP)
+        down = y - self.corner(line.start)[1]
+        on_tile = across < self.side and 0 <= down < self.side + self.footer
+        return line[column] if on_tile and 0 <= column < len(line) else None
 
     def places_between(self, top: int, bottom: int, count: int) -> range:
-        first = max(top, 0) // self.line_height * self.columns
-        return range(min(first, count), min((bottom // self.line_height + 1) * self.columns, count))
+        first = self.line_at(top + GAP).start
+        return range(min(first, count), min(self.line_at(bottom + GAP).stop, count))
+
+    def below(self, place: int, lines: int) -> int:
+        """The nearest place so many lines further down, or up."""
+        x, y = self.corner(place)
+        line = self.line_at(y)
+        for _ in range(abs(lines)):
+            line = self.line_at(self.corner(line.stop if lines > 0 else max(line.start - 1, 0))[1])
+        return line[min((x - GAP) // (self.side + GAP), len(line) - 1)]
 
 
 class Tiles(Protocol):

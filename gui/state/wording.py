@@ -4,9 +4,10 @@ import datetime
 import os
 from collections.abc import Mapping
 
-from whyalike.engine import Copy, Filter, Hit, Item, plain
+from whyalike.engine import Copy, Filter, Hit, Item, plain, verdict
 
 ONE_DAY = datetime.timedelta(days=1)
+SAME, ALIKE = "Same place or object", "Alike"
 _LONGEST_NAME = 24
 
 
@@ -59,12 +60,6 @@ def facts_line(item: Item) -> str:
     return " · ".join(facts)
 
 
-def likeness(closeness: float) -> str:
-    """What a bar's length means."""
-    words = ("not alike", "a little alike", "alike", "very alike")
-    return words[min(int(closeness * len(words)), len(words) - 1)]
-
-
 def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
     """The lines of a tooltip, which screen readers get too. `labels` names the views."""
     lines = [file_name(item.path), plain(os.path.dirname(item.path)), facts_line(item)]
@@ -75,8 +70,9 @@ def describe(item: Item, labels: Mapping[str, str]) -> list[str]:
         elif item.why_kept:
             lines.append(f"Kept, since {item.why_kept}")
     if isinstance(item, Hit):
+        lines += [SAME] * item.confirmed
         lines += [
-            f"{label}: {likeness(item.closeness[view])} (distance {item.distances[view]:.2f})"
+            f"{label}: {verdict(item.closeness[view])} (distance {item.distances[view]:.2f})"
             for view, label in labels.items()
             if view in item.closeness
         ]

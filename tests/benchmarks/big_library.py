@@ -55,7 +55,10 @@ def write_library(path, count, with_files=False):
             writer.set_folders({**writer.catalogue.folders(), root: []})
         for start in range(0, count, BATCH):
             numbers = range(start, min(start + BATCH, count))
-            codes = {n: made_up_codes(random, len(numbers), v.bits // 8) for n, v in views.items()}
+            codes = {
+                v.current.name: made_up_codes(random, len(numbers), v.bits // 8)
+                for v in views.values()
+            }
             records = []
             for index, number in enumerate(numbers):
                 taken = 1.1e9 + number * 600.0

@@ -28,20 +28,21 @@ def partly_deep(whole, rows):
     path = WORK / "part.whyalike"
     shutil.rmtree(path, ignore_errors=True)
     shutil.copytree(whole.path, path)
-    catalogue = Catalogue(path)
+    catalogue, deep = Catalogue(path), whole.views["text"].current.name
     with open_writer(catalogue) as writer:
-        shards = [shard for shard in catalogue.shard_list().shards if shard.encoding == "text"]
+        shards = [shard for shard in catalogue.shard_list().shards if shard.encoding == deep]
         with writer.transaction():
             writer.drop_shards(shards)
             if len(rows):
-                writer.add_shard("text", rows, whole.snapshot().codes("text", rows))
+                writer.add_shard(deep, rows, whole.snapshot().codes(deep, rows))
     return Library.open(path)
 
 
-def results(library, queries, top, weights=None):
+def results(library, queries, top, weights=None, confirm=False):
     """(queries, top) rows, without the query's own."""
     rankings = (library.search(query, Filter(not_files=[query])) for query in queries)
-    return np.array([[hit.row for hit in ranking.fused(weights, top)] for ranking in rankings])
+    lanes = (ranking.fused(weights, top, confirm=confirm) for ranking in rankings)
+    return np.array([[hit.row for hit in hits] for hits in lanes])
 
 
 def quality(data, name):
@@ -64,6 +65,7 @@ def quality(data, name):
         with partly_deep(library, rows[:0]) as shallow:
             before = results(shallow, queries, top)
             print(f"| {name}, no row deep | {score(before):.1f} |")
+            print(f"| … confirmed | {score(results(shallow, queries, top, confirm=True)):.1f} |")
         for share in (0.1, 0.5, 0.9):
             deep = rows[np.random.default_rng(0).random(len(rows)) < share]
             with partly_deep(library, deep) as part:
@@ -72,7 +74,9 @@ def quality(data, name):
             report.at_least(f"{name}, {share:.0%} deep", score(found), round(score(before), 1), "")
             favour = np.isin(found[:, :10], deep).mean() - np.isin(before[:, :10], deep).mean()
             report.at_most("… change in deep rows' share of the top ten", abs(100 * favour), 1, "%")
-        print(f"| {name}, all deep | {score(results(library, queries, top)):.1f} |", flush=True)
+        print(f"| {name}, all deep | {score(results(library, queries, top)):.1f} |")
+        confirmed = results(library, queries, top, confirm=True)
+        print(f"| … confirmed | {score(confirmed):.1f} |", flush=True)
 
 
 def _from(whole):

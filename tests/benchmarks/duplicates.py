@@ -140,7 +140,10 @@ def write_library(path, count, data):
     """An eighth of the bits differ in the codes of a copy, and of a second shot."""
     generator = np.random.default_rng(count)
     with Library.open(path) as library:
-        codes = {n: made_up_codes(generator, count, v.bits // 8) for n, v in library.views.items()}
+        codes = {
+            v.current.name: made_up_codes(generator, count, v.bits // 8)
+            for v in library.views.values()
+        }
     for each, first in itertools.product(codes.values(), (0, 2)):
         noise = generator.integers(256, size=(3, *each[first::10].shape), dtype=np.uint8)
         each[first + 1 :: 10] = each[first::10] ^ np.bitwise_and.reduce(noise)

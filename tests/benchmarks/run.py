@@ -42,6 +42,7 @@ PARTS = {
     "duplicates": ("duplicates", lambda module, data: module.run(data)),
     "deep": ("deep_pass", lambda module, data: module.run(data)),
     "deep-speed": ("deep_pass", lambda module, data: module.run_speed(data)),
+    "confirming": ("confirming", lambda module, data: module.run(data)),
     "stills": ("stills_from_clips", lambda module, data: module.run(data)),
     "evaluation": ("evaluation", lambda module, data: module.run(data)),
     "capsules": ("capsule_steps", lambda module, _: module.run()),

@@ -151,7 +151,7 @@ def test_a_picture_dropped_on_a_header_is_for_that_view_alone(user, samples, que
 def test_the_querys_palette_can_be_edited_or_a_new_one_picked(user):
     bar = user.page.query.palette_bar
     taken = bar.colours
-    assert len(taken) == 1  # The star's, without its backdrop.
+    assert len(taken) == 2  # A dark blue and a light one.
     change, *_ = bar.swatches[0].menu().actions()
     change.trigger()
     user.dialog(QColorDialog).setCurrentColor(QColor("#b02020"))

@@ -16,7 +16,7 @@ def test_five_lanes_show_the_engines_ranking_without_the_query(user, library, qu
     user.choose("Stack bursts and copies")
     with Library.open(library) as engine:
         ranking = engine.search(query, Filter(not_files=[query]))
-        assert user.hits() == ranking.fused(top=100)
+        assert user.hits() == ranking.fused(top=100, confirm=True)
         for view in engine.views:
             assert user.hits(view) == ranking.lane(view, 100)
             shown = user.lane(view).header.rendering.pixels

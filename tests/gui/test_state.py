@@ -122,6 +122,19 @@ def test_a_tile_is_found_where_it_is_drawn(width, side, place):
 
 
 @seeded
+@given(st.integers(1, 7), st.sets(st.integers(1, 39), max_size=4))
+def test_sections_begin_on_lines_of_their_own_under_a_heading(columns, starts):
+    layout = Layout(columns, 50, 9, (0, *sorted(starts)), heading=20)
+    for place in range(40):
+        x, y = layout.corner(place)
+        assert layout.place_at(x, y) == place
+        assert place in layout.places_between(y, y + 1, 40)
+        assert layout.corner(layout.below(place, 1))[1] - y in (67, 87)
+        if place in layout.sections:
+            assert (x, layout.place_at(x, y - 20)) == (8, None)
+
+
+@seeded
 @given(st.lists(st.integers(2, 9), min_size=1, max_size=9), st.integers(1, 8))
 def test_each_group_of_copies_fills_a_rectangle_of_its_own(sizes, columns):
     groups = [[(group, copy) for copy in range(size)] for group, size in enumerate(sizes)]

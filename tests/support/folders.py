@@ -39,10 +39,10 @@ def indexed(library):
 
 def codes_by_path(library, view="colour"):
     items = library.items(library.collection())
-    snapshot = library.snapshot()
+    snapshot, encoding = library.snapshot(), library.views[view].current.name
     assert sorted(snapshot.rows[snapshot.live]) == sorted(item.row for item in items)
     assert len(library.thumbnails(item.row for item in items)) == len(items)
-    return {item.path: snapshot.codes(view, [item.row]).tobytes() for item in items}
+    return {item.path: snapshot.codes(encoding, [item.row]).tobytes() for item in items}
 
 
 def counts(report):

@@ -17,6 +17,13 @@ UPDATE files SET taken = iif(duration, taken + 4 * 3600, NULL);
 """
 
 
+def with_a_view_of_format_1(library):
+    """In place of its own, whose encodings are newer than that format."""
+    library.add_view("crcb")
+    library.forget_view(*(library.views.keys() - {"crcb"}))
+    return library
+
+
 def as_format_1(library):
     """Closes it, and opens it again. Its pictures have no dates, and its videos wrong ones."""
     library.close()

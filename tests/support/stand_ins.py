@@ -8,9 +8,9 @@ from whyalike.engine.encodings import built_in as package
 
 BETTER_COLOUR = """
 from dataclasses import replace
-from .colour import ENCODING as OLD
+from .colour_2 import ENCODING as OLD
 
-ENCODING = replace(OLD, generation=2, bits=2048)
+ENCODING = replace(OLD, generation=3, bits=2048)
 """
 
 # It takes SigLIP's place, and its words are the names of colours. Files beside it upset it.
@@ -23,7 +23,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageColor
 
-from .colour import ENCODING as COLOUR
+from .colour_2 import ENCODING as COLOUR
 
 HERE, calls = Path(__file__).parent, count()
 
@@ -45,7 +45,7 @@ def word_features(text):
 
 
 ENCODING = replace(
-    COLOUR, lane="text", label="Words", generation=2, bits=512, prepare=prepare, close=None,
+    COLOUR, lane="text", label="Words", generation=3, bits=512, prepare=prepare,
     palette_features=None, word_features=word_features, is_deep=True, cpu_seconds=0.2,
     strengthens={"rgb": 0.7},
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...runtime.arrays import Pixels
 from .. import inputs
 from ..definition import Definition
-from .intensity import MOBILENET
+from .intensity_1 import MOBILENET
 
 if TYPE_CHECKING:
     from torch import nn

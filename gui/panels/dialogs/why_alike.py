@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from whyalike.engine import Example, Hit, Item, Preview, plain
+from whyalike.engine import Example, Hit, Item, Preview, plain, verdict
 
 from ...state import queries, wording
 from ...state.contents import ContentsMonitor
@@ -56,7 +56,7 @@ class ViewCard(QWidget):
         if isinstance(item, Hit) and measured:
             closeness = item.closeness[self._view]
             self._bar.setValue(round(100 * closeness))
-            self.verdict.setText(wording.likeness(closeness).capitalize())
+            self.verdict.setText(verdict(closeness).capitalize())
             weight = wording.percent(shares.get(self._view, 0))
             self.distance.setText(f"Distance {item.distances[self._view]:.2f} · weight {weight}")
 

@@ -1,10 +1,10 @@
 """The lanes, side by side."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from ...state.lanes import FUSED, Lanes
+from ...state.lanes import FUSED, Lanes, headings
 from ...state.session import Session
 from ...state.tiles import Tile
 from .. import theme
@@ -17,6 +17,12 @@ from .headers import FusedHeader, ViewHeader
 
 _NARROWEST = 124
 _FUSED_SCALE = 1.45
+_PRESENCE = {  # Whether the pointer is over a lane after such an event.
+    QEvent.Type.Enter: True,
+    QEvent.Type.MouseMove: True,
+    QEvent.Type.Leave: False,
+    QEvent.Type.Hide: False,
+}
 
 
 class LaneGrid(TileGrid):
@@ -24,8 +30,8 @@ class LaneGrid(TileGrid):
 
     def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
         title = "Fused" if name == FUSED else session.contents.labels[name]
-        super().__init__(session, thumbnails, f"{title} results")
         self.name = name
+        super().__init__(session, thumbnails, f"{title} results")
         self.magnification = 1.3 if name == FUSED else 1
         self.looked_at.connect(self._look_ahead)
 
@@ -34,6 +40,11 @@ class LaneGrid(TileGrid):
 
     def toggle_stack(self, tile: Tile) -> None:
         self.session.lanes.toggle_stack(self.name, tile)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in _PRESENCE and self.name == FUSED:
+            self.session.lanes.confirmation.point_at_lane(_PRESENCE[event.type()])
+        return super().viewportEvent(event)
 
     def _look_ahead(self, in_view: range) -> None:
         if in_view.stop + self.tile_layout.columns >= len(self.tiles):
@@ -58,7 +69,9 @@ class LanePanel(QWidget):
     def _show(self, name: str) -> None:
         if name == self.grid.name:
             lanes = self._lanes
-            self.grid.show_tiles(lanes.tiles(name))
+            tiles = lanes.tiles(name)
+            self.grid.headings = headings(tiles)
+            self.grid.show_tiles(tiles)
             self.note.setText(lanes.lane(name).note)
             self.note.setVisible(bool(lanes.lane(name).note))
 

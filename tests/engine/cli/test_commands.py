@@ -34,7 +34,7 @@ def test_search_prints_a_line_of_json_for_each_file(cli, sample_library, samples
     assert list(lines[0]["views"]) == VIEWS
     assert [len(hits) for hits in lines[0]["views"].values()] == [3] * 4
     itself = {"path": files[1], "distance": 0, "distances": dict.fromkeys(VIEWS, 0)}
-    assert lines[1]["views"]["edges"][0] == itself
+    assert lines[1]["views"]["edges"][0] == itself | {"closeness": dict.fromkeys(VIEWS, 1)}
 
 
 def test_search_without_a_file_leaves_out_views_that_it_does_not_ask(cli, sample_library):

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from support.pictures import scene
 from whyalike.engine import WhyalikeError
 from whyalike.engine.encodings.built_in import built_in
 from whyalike.engine.encodings.encoding import (
@@ -77,11 +78,12 @@ def test_an_encoding_from_a_later_release_makes_no_codes(tmp_path, change):
 
 @pytest.mark.parametrize("file", [RECORD_FILE, CONSTANTS_FILE])
 def test_damage_to_a_views_folder_changes_no_code(file, tmp_path):
-    sound = install_encoding("colour", None, tmp_path)
-    codes = sound.palette_codes([(200, 0, 0)])
+    """Only format 1 has no other copy of view.json, so this is an encoding of that time."""
+    sound, pixels = install_encoding("crcb", None, tmp_path), np.asarray(scene((64, 48)))
+    codes = sound.encode(sound.prepare(pixels)[None])
     (tmp_path / file).write_bytes((tmp_path / file).read_bytes()[:-1] + b"?")
-    damaged = load_encoding("colour", tmp_path, sound.recipe)
-    assert np.array_equal(damaged.palette_codes([(200, 0, 0)]), codes)
+    damaged = load_encoding("crcb", tmp_path, sound.recipe)
+    assert np.array_equal(damaged.encode(damaged.prepare(pixels)[None]), codes)
 
 
 def test_constants_that_cannot_be_made_again_are_named(tmp_path):
@@ -120,5 +122,5 @@ def test_supplied_models_serve_a_machine_with_no_cache_hub_or_torch(cli, tmp_pat
         capture_output=True,
         text=True,
     )
-    assert (result.stdout, result.stderr) == ("rgb colour intensity edges\n", "")
+    assert (result.stdout, result.stderr) == ("rgb@2 colour@2 intensity@2 edges@2\n", "")
     assert not (tmp_path / "cache").exists()

@@ -144,7 +144,9 @@ def check_library(world, code_of):
     away = [item for item in items if not item.online]
 
     def with_codes(items):
-        return sorted((item.path, snapshot.codes("colour", [item.row]).tobytes()) for item in items)
+        return sorted(
+            (item.path, snapshot.codes("colour@2", [item.row]).tobytes()) for item in items
+        )
 
     assert with_codes(here) == sorted(good.items())
     assert len(library.thumbnails(item.row for item in here)) == len(here)

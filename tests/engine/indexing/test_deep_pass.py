@@ -136,9 +136,9 @@ def test_others_write_while_the_deep_pass_runs(
     library.index()
     if forgotten == "folder":
         assert library.info().deep == (3, 3)
-        assert len(codes_by_path(library, "text@2")) == 3
+        assert len(codes_by_path(library, "text")) == 3
     else:
-        assert (len(indexed(library)), list(library.snapshot().blocks)) == (5, ["colour"])
+        assert (len(indexed(library)), list(library.snapshot().blocks)) == (5, ["colour@2"])
 
 
 def test_a_killed_deep_pass_goes_on_where_it_stood(small_deep, library, photos):
@@ -155,7 +155,7 @@ lane_set.LaneSet.retire_old_encodings = die
     killed = run("index", "--deep", "--library", library.path, prelude=die_after_a_commit)
     assert (killed.returncode, library.info().deep) == (-signal.SIGKILL, (1, 4))
     assert counts(library.index()) == {"updated": 3, "unchanged": 1}
-    assert len(codes_by_path(library, "text@2")) == 4
+    assert len(codes_by_path(library, "text")) == 4
 
 
 def test_one_file_adds_a_better_encoding_beside_the_old(
@@ -166,7 +166,7 @@ def test_one_file_adds_a_better_encoding_beside_the_old(
         library.save_weights({"colour": 3, "crcb": 1})
         library.save_preset("Mine", {"colour": 1})
         library.index(photos, second_folder)
-        settings_before, old_codes = (library.weights, library.presets()), codes_by_path(library)
+        settings_before = library.weights, library.presets()
     away = second_folder.rename(second_folder.with_name("away"))
     offline = str(second_folder / "e.jpg")
 
@@ -183,15 +183,9 @@ def test_one_file_adds_a_better_encoding_beside_the_old(
         put(photos / "new.jpg", 7)
         library.index(quick_only=True)
         assert_all_are_found()
-        assert counts(library.index())["updated"] == 4
+        assert [one.name for one in library.views["colour"].own] == ["colour@2", "colour@3"]
+        assert counts(library.index())["updated"] == 5, "The offline one from its thumbnail."
         assert_all_are_found()
-        assert [one.name for one in library.views["colour"].own] == ["colour", "colour@2"]
-        (row,) = library.rows_of([offline])[offline]
-        assert library.snapshot().codes("colour", [row]).tobytes() == old_codes[offline]
-
-        away = away.rename(second_folder)
-        library.index()
-        assert_all_are_found()
-        assert set(library.snapshot().blocks) == {"colour@2", "crcb"}
+        assert set(library.snapshot().blocks) == {"colour@3", "crcb"}
         assert (library.views["colour"].bits, len(list(library.path.glob("views/*")))) == (2048, 2)
         assert (library.weights, library.presets()) == settings_before

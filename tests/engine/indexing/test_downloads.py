@@ -8,12 +8,17 @@ import pytest
 
 from support.clips import clock, write_clip
 from support.folders import counts, put
-from support.format_1 import as_format_1
+from support.format_1 import as_format_1, with_a_view_of_format_1
 from support.pictures import scene, write_dng
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
 PADDING = 4 << 20
+
+
+@pytest.fixture
+def library(library):
+    return with_a_view_of_format_1(library)
 
 
 def preallocated(path):

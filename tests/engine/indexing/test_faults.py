@@ -25,12 +25,12 @@ def test_one_encodings_failure_stops_no_other_and_is_tried_again(
         assert (path, report.skipped, report.added) == (str(square), [], 5)
         assert "a fault in whyalike itself" in reason
         assert len(codes_by_path(library, "colour")) == 5
-        assert sum(len(block.codes) for block in library.snapshot().blocks["text@2"]) == 4
+        assert sum(len(block.codes) for block in library.snapshot().blocks["text@3"]) == 4
 
         (switches / trouble).unlink()
         report = library.index()
         assert (counts(report), report.failed) == ({"updated": 1, "unchanged": 4}, [])
-        assert len(codes_by_path(library, "text@2")) == 5
+        assert len(codes_by_path(library, "text")) == 5
 
 
 def test_a_slip_in_reading_is_logged_with_its_traceback(

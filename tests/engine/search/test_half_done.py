@@ -47,7 +47,7 @@ def libraries(codes, tmp_path_factory):
         seconds = [0.0, 1.0, 2.0] * (file in CLIPS)
         made = Record(path_of(file).encode(), Stamp(1, 1, 1, file), None, b"%d" % file)
         made.facts, made.seconds = Facts(9, 9, None, 3.0 if seconds else None), seconds
-        made.codes = {view: list(codes[view][file, : len(seconds) or 1]) for view in views}
+        made.codes = {newest(v).name: list(codes[v][file, : len(seconds) or 1]) for v in views}
         return made
 
     folder, opened = tmp_path_factory.mktemp("half-done"), {}
@@ -177,5 +177,5 @@ def test_content_keeps_its_strength_while_a_better_deep_encoding_is_awaited(
     path = shutil.copytree(libraries[0.5].path, tmp_path / "library")
     with built_in_file(monkeypatch, tmp_path, SMALL_DEEP), Library.open(path) as library:
         library.index()
-        assert [one.name for one in library.views["text"].own] == ["text", "text@2"]
+        assert [one.name for one in library.views["text"].own] == ["text@2", "text@3"]
         assert library.search(path_of(0)).fused() == before

@@ -7,7 +7,7 @@ from whyalike.engine.lanes import rescale
 from whyalike.engine.search import distances
 from whyalike.engine.search.distances import MISSING, Block, Distances, scan, stretch
 from whyalike.engine.search.fusion import fuse
-from whyalike.engine.search.selection import Rarity, smallest
+from whyalike.engine.search.selection import smallest
 from whyalike.engine.search.voting import vote
 
 
@@ -73,12 +73,6 @@ def test_selection_equals_a_full_sort(random, share, count):
     positions = smallest(values, count, allowed)
     assert allowed[positions].all()
     assert np.array_equal(values[positions[:count]], np.sort(values[allowed])[:count])
-
-
-def test_rarity_follows_the_log_of_rank(random):
-    values = random.permutation(100_000)
-    rarity = Rarity(values, np.ones(len(values), bool)).of(np.array([0, 10, 1000, 99_999]))
-    np.testing.assert_allclose(rarity, [1, 0.8, 0.4, 0], atol=0.02)
 
 
 def test_votes_come_before_mean_distance():

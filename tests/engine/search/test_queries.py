@@ -46,8 +46,9 @@ def test_a_picture_finds_itself_from_the_file_as_from_the_library(library, pair,
 def test_lanes_equal_a_plain_scan_of_the_stored_codes(library, pair):
     snapshot, ranking = library.snapshot(), library.search(pair[0])
     for view in library.views:
-        query = snapshot.codes(view, library.rows_of([pair[0]])[str(pair[0])])
-        plain = np.unpackbits(snapshot.codes(view, snapshot.rows) ^ query, axis=1).mean(axis=1)
+        name = library.views[view].current.name
+        query = snapshot.codes(name, library.rows_of([pair[0]])[str(pair[0])])
+        plain = np.unpackbits(snapshot.codes(name, snapshot.rows) ^ query, axis=1).mean(axis=1)
         assert [hit.distance for hit in ranking.lane(view, 5)] == pytest.approx(sorted(plain)[:5])
 
 

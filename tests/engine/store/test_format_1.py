@@ -53,7 +53,7 @@ def test_it_follows_its_pictures_and_matches_new_queries(kept, answers):
     with Library.open(kept / "library") as library:
         library.relocate(answers["info"]["folders"][0]["path"], kept / "pictures")
         report = library.index()
-        assert (report.added, report.updated, report.removed) == (0, 0, 0)
+        assert (report.added, report.updated, report.removed) == (0, 8, 0), "All get better codes."
         best = library.search((kept / "pictures" / name).read_bytes()).fused(top=1)[0]
     assert Path(best.path).name == name
     assert max(best.distances.values()) < 0.1  # Other processors round differently.

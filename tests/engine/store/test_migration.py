@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from support.folders import indexed, run
-from support.stand_ins import BETTER_COLOUR, built_in_file
 from whyalike.engine import Library
 
 DIE_AT_A_WRITE = """
@@ -88,21 +87,22 @@ def test_a_read_only_library_is_searched_and_stays_as_it_is(old, query):
 
 
 @pytest.mark.parametrize("has_weights", [True, False])
-def test_an_open_reader_gets_the_same_answers_after_a_migration(old, query, has_weights):
+def test_an_open_reader_finds_every_picture_after_a_migration(old, query, has_weights):
     if not has_weights:
         sql(old, "DELETE FROM settings WHERE key = 'weights'")
     on_disk = contents(old)
     with Library.open(old, create=False) as library:
         before = answers(library, query)
         assert contents(old) == on_disk
-        assert has_weights or library.weights["rgb"] == pytest.approx(0.6)
+        assert has_weights or library.weights["rgb"] == pytest.approx(0.86)
         assert run("index", "--library", old).returncode == 0
-        assert (format_of(old), answers(library, query)) == (2, before)
+        hits, *settings = answers(library, query)
+        assert (format_of(old), hits[0], settings) == (2, before[0][0], list(before[1:]))
         assert run("forget", "--view", "edges", "--library", old).returncode == 0
         assert "edges" not in library.search(query).views
 
 
-def test_every_picture_is_findable_wherever_an_upgrade_is_killed(old, query, monkeypatch, tmp_path):
+def test_every_picture_is_findable_wherever_an_upgrade_is_killed(old, query, tmp_path):
     sql(old, "DELETE FROM settings WHERE key = 'weights'")
     with Library.open(old) as library:
         paths, (_, *settings) = indexed(library), answers(library, query)
@@ -114,17 +114,27 @@ def test_every_picture_is_findable_wherever_an_upgrade_is_killed(old, query, mon
             assert (hits[0][0], indexed(library), now) == (str(query), paths, settings)
         return outcome
 
-    with built_in_file(monkeypatch, tmp_path, BETTER_COLOUR):
-        whole = index(shutil.copytree(old, tmp_path / "whole"), die_at=0)
-        writes, formats, seeded = int(whole.stdout.split()[-1]), set(), random.Random(0)
-        for part in range(6):
-            copy = shutil.copytree(old, tmp_path / f"killed-{part}")
-            die_at = seeded.randrange(part * writes // 6, (part + 1) * writes // 6) + 1
-            assert index(copy, die_at).returncode in (-signal.SIGKILL, 0)
-            formats.add(format_of(copy))
-        assert formats == {1, 2}
-        assert index(copy, die_at=0).returncode == 0
-        assert sql(copy, "SELECT count(*) FROM missing WHERE encoding = 'colour@2'") == [(3,)]
+    whole = index(shutil.copytree(old, tmp_path / "whole"), die_at=0)
+    writes, formats, seeded = int(whole.stdout.split()[-1]), set(), random.Random(0)
+    for part in range(6):
+        copy = shutil.copytree(old, tmp_path / f"killed-{part}")
+        die_at = seeded.randrange(part * writes // 6, (part + 1) * writes // 6) + 1
+        assert index(copy, die_at).returncode in (-signal.SIGKILL, 0)
+        formats.add(format_of(copy))
+    assert formats == {1, 2}
+    assert index(copy, die_at=0).returncode == 0
+    assert sql(copy, "SELECT * FROM missing WHERE encoding LIKE '%@2'") == []
+
+
+def test_offline_pictures_get_the_new_codes_from_their_thumbnails(old, query, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path / "again")
+    with Library.open(old) as library:
+        library.index()
+        assert {"rgb", "colour", "intensity", "edges"}.isdisjoint(library.snapshot().blocks)
+        original = (tmp_path / "again" / "pictures" / query.name).read_bytes()
+        best = library.search(original).fused(top=1)[0]
+    assert (best.path, best.online) == (str(query), False)
+    assert max(best.distances.values()) < 0.15
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -141,7 +151,9 @@ def test_damage_to_a_views_folder_stops_nothing_and_is_healed(cli, old, query, v
         path.write_bytes(b"")
     assert cli(*search).out == before != ""
     assert [cli(command, "--library", old).code for command in ("info", "index")] == [0, 0]
-    assert [path.read_bytes() for path in files] == sound
+    # Those of format 1 have given way to better encodings.
+    assert [path.read_bytes() for path in files if path.exists()] == sound * (version == 2)
+    assert cli(*search).code == 0
 
 
 def test_an_added_view_that_has_lost_its_only_record_is_named_and_left_out(cli, old, query):

@@ -1,11 +1,11 @@
-"""The intensity view: the picture in grey."""
+"""The first intensity encoding: the subject of the grey picture, wherever it stands."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...networks.spec import HubFile, Network
 from .. import inputs
-from ..definition import Definition
+from ..definition import Definition, Scale
 
 if TYPE_CHECKING:
     from torch import nn
@@ -41,5 +41,5 @@ ENCODING = Definition(
     render=lambda pixels: inputs.as_picture(inputs.intensity(pixels)),
     network=MOBILENET,
     bits=2048,
-    close=0.4,
+    scale=Scale(0.3, 0.4, 0.45, 0.5),
 )

@@ -8,12 +8,12 @@ from ...networks.words import SIGLIP_TOKENISER, SIGLIP_WEIGHTS, WORD_FILES, enco
 from ...runtime.arrays import Floats
 from ...runtime.errors import WhyalikeError
 from .. import inputs
-from ..definition import Definition
+from ..definition import Definition, Scale
 
 if TYPE_CHECKING:
     from torch import nn
 
-_SIDE = 224
+SIDE = 224
 
 
 def _build(weights: Path) -> nn.Module:
@@ -34,17 +34,19 @@ SIGLIP = Network(
     weights=(SIGLIP_WEIGHTS,),
     licence="Apache-2.0",
     build=_build,
-    shape=(_SIDE, _SIDE, 3),
+    shape=(SIDE, SIDE, 3),
     int8=True,
 )
 
 ENCODING = Definition(
     lane="text",
     label="Words",
-    prepare=lambda pixels: inputs.resized(pixels, _SIDE, _SIDE),
+    prepare=lambda pixels: inputs.resized(pixels, SIDE, SIDE),
     render=inputs.rgb,
     network=SIGLIP,
     bits=4096,
+    scale=Scale(0.18, 0.29, 0.37, 0.49),
+    asked_scale=Scale(0.461, 0.476, 0.484, 0.497),
     word_features=_word_features,
     word_files=WORD_FILES,
     word_downloads=(SIGLIP_TOKENISER,),

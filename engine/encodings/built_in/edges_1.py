@@ -1,4 +1,4 @@
-"""The edge view: patterns and outlines, whatever their colour."""
+"""The first edge encoding: the sizes of the gradients in the picture's middle."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +8,8 @@ import numpy as np
 
 from ...runtime.arrays import Pixels
 from .. import inputs
-from ..definition import Definition
-from .intensity import MOBILENET
+from ..definition import Definition, Scale
+from .intensity_1 import MOBILENET
 
 if TYPE_CHECKING:
     from torch import nn
@@ -21,7 +21,7 @@ _NOISE = 30  # Gradients much weaker than this are not raised to full strength.
 def _build(weights: Path) -> nn.Module:
     from ...networks.mobilenet import Pattern
 
-    return Pattern(weights)
+    return Pattern(weights, spread=0.55)
 
 
 def _even_edges(pixels: Pixels) -> inputs.Planes:
@@ -46,5 +46,5 @@ ENCODING = Definition(
     render=lambda pixels: inputs.as_picture(_even_edges(pixels)),
     network=replace(MOBILENET, name="mobilenetv4-pattern", build=_build, shape=(_SIDE, _SIDE, 1)),
     bits=1024,
-    close=0.34,
+    scale=Scale(0.22, 0.34, 0.41, 0.5),
 )

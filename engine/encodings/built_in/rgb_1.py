@@ -1,12 +1,12 @@
-"""The content view: what is in the picture."""
+"""The first content encoding, which sees fewer patches and squashes a panorama."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...networks.spec import HubFile, Network
 from .. import inputs
-from ..definition import Definition
-from .intensity import MOBILENET_WEIGHTS
+from ..definition import Definition, Scale
+from .intensity_1 import MOBILENET_WEIGHTS
 
 if TYPE_CHECKING:
     from torch import nn
@@ -20,10 +20,10 @@ _DINO_WEIGHTS = HubFile(
 )
 
 
-def _build(*weights: Path) -> nn.Module:
+def _build(dino: Path, mobilenet: Path) -> nn.Module:
     from ...networks.content import Content
 
-    return Content(*weights)
+    return Content(dino, mobilenet, dino_side=126, kept={5: 60, 8: 40})
 
 
 CONTENT = Network(
@@ -43,5 +43,5 @@ ENCODING = Definition(
     render=inputs.rgb,
     network=CONTENT,
     bits=4096,
-    close=0.38,
+    scale=Scale(0.26, 0.36, 0.42, 0.49),
 )
