@@ -14,11 +14,13 @@ _EXPORTS = {
     "analysis.copies.choices": "Choices",
     "analysis.copies.clearing": "Clearing Trash Trashed restore",
     "analysis.copies.relation": "Copies Copy",
+    "analysis.why.asking": "explain",
+    "analysis.why.explanation": "LEGENDS Explanation Overlay Overlays",
     "evaluation.picks": "fit_picks",
     "evaluation.results": "Suggestion Tuning",
     "evaluation.transfer": "suggest_weights",
     "evaluation.tuning": "tune",
-    "export.files": "contact_sheet copy_files write_csv",
+    "export.files": "contact_sheet copy_files why_sheet write_csv",
     "indexing.run": "IndexReport",
     "lanes": "BUILT_IN_PRESETS DEEP_LANE Lane content_leads lift rescale",
     "library": "DeepCost Info Library",
@@ -32,6 +34,7 @@ _EXPORTS = {
     "runtime.progress": "OnProgress Progress",
     "runtime.text": "plain",
     "samples.demo": "open_demo",
+    "search.inside": "describe_inside",
     "search.query": "MOST_COLOURS Example Filter Query as_example",
     "search.query_worker": "Preview",
     "search.ranking": "Hit Ranking any_close",
@@ -44,11 +47,13 @@ if TYPE_CHECKING:  # The same names for mypy, and for PyInstaller, which also fo
     from .analysis.copies.choices import Choices
     from .analysis.copies.clearing import Clearing, Trash, Trashed, restore
     from .analysis.copies.relation import Copies, Copy
+    from .analysis.why.asking import explain
+    from .analysis.why.explanation import LEGENDS, Explanation, Overlay, Overlays
     from .evaluation.picks import fit_picks
     from .evaluation.results import Suggestion, Tuning
     from .evaluation.transfer import suggest_weights
     from .evaluation.tuning import tune
-    from .export.files import contact_sheet, copy_files, write_csv
+    from .export.files import contact_sheet, copy_files, why_sheet, write_csv
     from .indexing.run import IndexReport
     from .lanes import BUILT_IN_PRESETS, DEEP_LANE, Lane, content_leads, lift, rescale
     from .library import DeepCost, Info, Library
@@ -62,6 +67,7 @@ if TYPE_CHECKING:  # The same names for mypy, and for PyInstaller, which also fo
     from .runtime.progress import OnProgress, Progress
     from .runtime.text import plain
     from .samples.demo import open_demo
+    from .search.inside import describe_inside
     from .search.query import MOST_COLOURS, Example, Filter, Query, as_example
     from .search.query_worker import Preview
     from .search.ranking import Hit, Ranking, any_close

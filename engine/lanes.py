@@ -18,8 +18,9 @@ Weights = Mapping[str, float]
 DEFAULT_WEIGHTS = {"rgb": 0.86, "colour": 0.04, "intensity": 0.02, "edges": 0.08}
 DEFAULT_LANES = tuple(DEFAULT_WEIGHTS)
 FUSED = "fused"  # No view can have this name.
-CONTENT_LANE = "rgb"
+CONTENT_LANE, COLOUR_LANE = "rgb", "colour"
 DEEP_LANE = "text"  # Having it is what lets a library have the deep pass.
+REGIONS_LANE = "text.regions"  # It comes with that one, and has no slider.
 
 BUILT_IN_PRESETS: dict[str, dict[str, float]] = {
     "Balanced": DEFAULT_WEIGHTS,

@@ -14,6 +14,8 @@ from . import lanes
 from .analysis.copies.choices import Choices
 from .analysis.copies.relation import Copies, Copy
 from .analysis.stacks import Stacks
+from .analysis.why.asking import explain_in
+from .analysis.why.explanation import Explanation, Likeness
 from .encodings.built_in import newest
 from .encodings.model_files import bytes_to_download, discard_unfinished, prune_models
 from .indexing import folders as followed
@@ -213,7 +215,8 @@ class Library:
         files = sum(self._catalogue.counts())
         if lane:
             files = self._catalogue.count_lacking(lane.current.name)
-        seconds = files * definition.cpu_seconds / default_worker_count()
+        each = sum(one.cpu_seconds for one in (definition, *map(newest, definition.brings)))
+        seconds = files * each / default_worker_count()
         return DeepCost(bytes_to_download(definition), seconds)
 
     def add_view(
@@ -350,12 +353,28 @@ class Library:
         _check_progress(progress)
         if not isinstance(query, Query):
             query = Query(like=[as_example(query)])
-        return self._searcher.search(query, within, self.views, self.weights, progress)
+        regions = self._lanes.regions() if query.inside else None
+        return self._searcher.search(query, within, self.views, self.weights, regions, progress)
 
     def preview(self, example: Example | StrPath, side: int = SIDE) -> Preview:
         """The picture with its shorter side at most `side`, and as each view sees it."""
         check_count(side, "A preview's side")
         return self._searcher.reader.preview(as_example(example), side, self.views.values())
+
+    def explain(
+        self,
+        first: Example | StrPath | bytes,
+        second: Example | StrPath | bytes,
+        hit: Hit | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> Explanation:
+        """Offline pictures too. With the `hit` of a search by `first`, its verdicts are kept."""
+        _check_progress(progress)
+        expect(hit, Hit | None, "`hit` is what a search has found")
+        reader, measured = self._searcher.reader, hit.closeness if hit else {}
+        known = {view: Likeness(hit.distances[view], measured[view]) for view in measured if hit}
+        examples = (reader.reachable(as_example(one)) for one in (first, second))
+        return explain_in(reader.encoder, next(examples), next(examples), known, progress)
 
     # Copies and stacks.
 

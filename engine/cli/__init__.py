@@ -25,7 +25,7 @@ from .output import say
 
 # Each is a module here, with `add_arguments`, `run` and its help as the docstring.
 COMMANDS = (
-    *("index", "search", "info", "duplicates", "forget", "relocate"),
+    *("index", "search", "why", "info", "duplicates", "forget", "relocate"),
     *("evaluate", "tune", "train", "curve", "models", "demo", "completion"),
 )
 _QUERY_MODULES = ("..search.query_worker", "..media.picture", "cv2", "onnxruntime")
@@ -68,7 +68,7 @@ def _add_library(parser: argparse.ArgumentParser, default: str | None) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Most of a search's time goes into imports, which two processes can do side by side.
-    with spare_worker(*_QUERY_MODULES) if "search" in argv else nullcontext():
+    with spare_worker(*_QUERY_MODULES) if {"search", "why"} & {*argv} else nullcontext():
         handler = start_logging("command")
         with closing(handler):
             try:

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
 
     names = [*DEFAULT_LANES, *args.view, *[DEEP_LANE] * args.deep]
     definitions = [newest(name) for name in names]
+    definitions += [newest(name) for one in definitions for name in one.brings]
     if args.library is not None:
         with Library.open(args.library, create=False) as library:
             definitions += [one.definition for lane in library.views.values() for one in lane.own]

@@ -5,6 +5,7 @@ Each FILE is a search of its own. The other options apply to each, or make a sea
 examples:
   whyalike search door.jpg --top 5
   whyalike search dress.jpg --weights rgb=0.6,colour=-0.4 --sheet found.png
+  whyalike search logo.png --inside
   whyalike search --for edges=stripes.jpg --palette '#b02020,#ffffff'
 """
 
@@ -18,6 +19,7 @@ from ..library import Library
 from ..runtime.errors import UnreadableFile, WhyalikeError
 from ..runtime.text import plain
 from ..search.confirming import MOST_CANDIDATES
+from ..search.inside import describe_inside
 from ..search.query import Example, Filter, Query
 from ..search.ranking import Hit, Ranking
 from . import options
@@ -38,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--like", **repeated, metavar="FILE", help="more like this one too")
     add("--unlike", **repeated, metavar="FILE", help="less like this one")
     add("--region", type=options.region, metavar="X,Y,W,H", help="pixels of the upright FILE")
+    add("--inside", action="store_true", help="look for FILE, or its --region, within pictures")
     add("--at", type=float, metavar="SECONDS", help="ask with one frame of a video FILE")
     add("--palette", metavar="COLOUR,...", help="up to five, such as '#b02020,white'")
     add("--text", metavar="WORDS", help="needs the deep pass")
@@ -83,6 +86,7 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
         for_view=dict(args.for_view),
         palette=args.palette.split(",") if args.palette is not None else (),
         text=args.text,
+        inside=args.inside,
     )
     within = Filter(args.folder, args.after, args.before, args.kind, args.not_folder)
     with progress_bars() as bars:
@@ -100,6 +104,9 @@ def _search(library: Library, file: str | None, args: argparse.Namespace) -> Non
     seen = ranking.seen(DEEP_LANE) if args.text and DEEP_LANE in ranking.named else None
     if seen and (seen.done < seen.total or not args.json):
         say(f"Words have seen {seen.done:,} of {seen.total:,} files.")
+    if (inside := ranking.seen_inside) and inside.done < inside.total:
+        say(f"{describe_inside(inside)} `whyalike index --deep` runs it.")
+    seen = seen or inside
     if args.sheet:
         save_sheet(library, lanes, args.sheet, example)
     if args.csv:
@@ -126,6 +133,7 @@ def _describe(hit: Hit) -> dict[str, object]:
         "votes": hit.votes,
         "online": None if hit.online else False,
         "estimated": hit.estimated or None,
+        "box": hit.box,
         "confirmed": hit.confirmed or None,
     }
     return {
@@ -150,6 +158,7 @@ def print_lanes(
         for hit in lanes[name]:
             notes = "" if hit.seconds is None else f"  at {hit.seconds:.1f} s"
             notes += f"  votes: {hit.votes}" if hit.votes else ""
+            notes += f"  at {','.join(map(str, hit.box))}" if hit.box else ""
             notes += "  (same place or object)" if hit.confirmed else ""
             notes += "" if hit.online else "  (offline)"
             print(f"  {hit.distance:.3f}  {plain(hit.path)}{notes}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..networks.onnx_runner import graph_of
 from ..networks.prepared import Prepared
 from ..networks.spec import HubFile, Network, short_hash
-from ..runtime.arrays import Floats, Pixels
+from ..runtime.arrays import Codes, Floats, Pixels
 
 Colour = tuple[int, int, int]
 
@@ -48,6 +48,12 @@ class Definition:
     # where a lane mixes it with another encoding.
     calibration: Sequence[tuple[float, float]] = ()
     is_deep: bool = False  # It is slow, and so waits for the deep pass.
+    brings: tuple[str, ...] = ()  # Lanes that the user does not see, which come and go with it.
+    # For several codes a picture: from its features to those of its parts, each of which gets
+    # `part_bits`, and to bytes that say where they lie.
+    split: Callable[[Floats], tuple[Floats, Codes]] | None = None
+    part_bits: int | None = None
+    explained_by: Network | None = None  # It tells where in a picture the features come from.
     cpu_seconds: float = 0  # For a picture on one core, to tell how long the deep pass will take.
     strengthens: Mapping[str, float] = field(default_factory=dict)  # Its share in other lanes.
     palette_features: Callable[[Sequence[Colour]], Floats] | None = None  # -> (1, d)
@@ -76,7 +82,8 @@ class Definition:
 
     @property
     def model_files(self) -> list[Prepared]:
-        return [*self.picture_files, *self.word_files]
+        explaining = [graph_of(self.explained_by)] if self.explained_by else []
+        return [*self.picture_files, *self.word_files, *explaining]
 
     @property
     def downloads(self) -> list[HubFile]:

@@ -7,6 +7,7 @@ GPU takes the second for many.
 import dataclasses
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -99,7 +100,16 @@ class Encoding:
             return features
         if self.record.constants is None:
             return np.packbits(features > 0, axis=1)
+        if split := self.definition.split:
+            pictures = map(split, features)
+            return np.array(
+                [np.append(self._coder.codes(parts), where) for parts, where in pictures]
+            )
         return self._coder.codes(features)
+
+    def projected(self, features: Floats) -> Floats:
+        """The values whose signs are the code."""
+        return self._coder.project(self._coder.centred(features))
 
     def word_codes(self, text: str) -> Codes:
         assert self.definition.word_features
@@ -123,7 +133,7 @@ class Encoding:
         from safetensors.numpy import load
 
         assert self.record.bits
-        return Coder(load(self._constants()), self.record.bits)
+        return Coder(load(self._constants()), self.definition.part_bits or self.record.bits)
 
     def _constants(self) -> bytes:
         content = _content(self.folder / CONSTANTS_FILE)
@@ -179,6 +189,13 @@ def install_encoding(
     return Encoding(folder, record.as_json())
 
 
+@cache
+def built_in_encoding(lane: str) -> Encoding:
+    """The lane's newest, apart from any library. Its constants are made in memory."""
+    nowhere = Path(os.devnull)
+    return Encoding(nowhere, _fix(lane, newest(lane).name, {}, nowhere)[0].as_json())
+
+
 def load_encoding(lane: str, folder: Path, recipe: str) -> Encoding | None:
     """From the folder alone, as format 1 keeps it. Only a built-in one outlives its view.json."""
     with suppress(ValueError, TypeError, AttributeError):
@@ -208,7 +225,7 @@ def _make_constants(kind: str, definition: Definition) -> bytes:
     assert definition.bits
     if kind in built_in() and definition.constants_file.exists():
         fitted = load(definition.constants_file.read_bytes())
-        return save(dict(with_projection(fitted, definition.bits)))
+        return save(dict(with_projection(fitted, definition.part_bits or definition.bits)))
     grey = definition.prepare(np.full((64, 64, 3), 128, np.uint8))
     features = runner(definition.network)(grey[None])
     if not np.isfinite(features).all():
@@ -232,7 +249,7 @@ def _added_kind(kind: str) -> Kind:
 def _content(path: Path) -> bytes:
     try:
         return path.read_bytes()
-    except FileNotFoundError:
+    except FileNotFoundError, NotADirectoryError:
         return b""
 
 

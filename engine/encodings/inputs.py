@@ -4,6 +4,7 @@ OpenCV is imported on use, so that a process which only reads a library never pa
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +84,7 @@ def folded(planes: Planes, side: int) -> Planes:
     So nothing in it is squashed by more than `_MOST_SQUASH`, and all of it is seen.
     """
     height, width = planes.shape[:2]
-    strips = min(round((max(width, height) / min(width, height)) ** 0.5), _MOST_STRIPS)
+    strips = _strips((height, width))
     if strips == 1:
         return resized(planes, side, side)
     thickness = -(-side // strips)
@@ -92,6 +93,20 @@ def folded(planes: Planes, side: int) -> Planes:
     else:
         square = np.hstack(np.vsplit(resized(planes, thickness, side * strips), strips))
     return np.ascontiguousarray(square[:side, :side])
+
+
+def unfolded(square: NDArray[Any], shape: tuple[int, int]) -> NDArray[Any]:
+    """A map of a `folded` picture, laid out again as the picture of this height and width is."""
+    strips, side = _strips(shape), len(square)
+    if shape[0] > shape[1]:
+        return unfolded(square.swapaxes(0, 1), shape[::-1]).swapaxes(0, 1)
+    lines = max(1, round(side / strips))
+    within = (np.arange(lines) + 0.5) / lines
+    return np.hstack([square[((n + within) * side / strips).astype(int)] for n in range(strips)])
+
+
+def _strips(shape: tuple[int, int]) -> int:
+    return int(min(round((max(shape) / min(shape)) ** 0.5), _MOST_STRIPS))
 
 
 def unsquashed(square: Planes, shape: tuple[int, ...]) -> Planes:

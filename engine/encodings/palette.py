@@ -10,6 +10,8 @@ from .definition import Colour
 
 _SPREAD = 0.13  # Within this distance, shades count as one colour.
 _SMALLEST_SHARE = 0.03
+_CANDIDATES = 329
+_JOINT_COUNT = 8
 
 
 class Palette(NamedTuple):
@@ -22,16 +24,38 @@ class Palette(NamedTuple):
 def palette_of(pixels: Pixels, count: int = 5) -> Palette:
     """Up to `count` distinct colours. A plain backdrop hardly counts, as in the colour view."""
     sample = colours.sampled(pixels)
+    return _palette(sample, colours.pixel_weights(colours.oklab(sample)), count)
+
+
+def joint_palette(
+    first: Pixels, second: Pixels
+) -> tuple[list[Colour], list[tuple[float, float]], Ids]:
+    """Two pictures' colours, the most shared first; their shares in each; and a map of each."""
+    samples = [colours.sampled(pixels) for pixels in (first, second)]
+    weights = [colours.pixel_weights(colours.oklab(sample)) for sample in samples]
+    palette = _palette(np.concatenate(samples), np.concatenate(weights) / 2, _JOINT_COUNT)
+    maps = palette.nearest.reshape(2, -1)
+    count = len(palette.colours)
+    shares = np.array([np.bincount(maps[n], weights[n], count) for n in (0, 1)])
+    order = np.lexsort((-shares.sum(axis=0), -shares.min(axis=0).round(2)))
+    return (
+        [palette.colours[index] for index in order],
+        [(ours, theirs) for ours, theirs in shares.T[order].tolist()],
+        np.argsort(order)[maps].reshape(2, colours.SIDE, colours.SIDE),
+    )
+
+
+def _palette(sample: Pixels, weights: Floats, count: int) -> Palette:
     lab = colours.oklab(sample)
-    weights, places = colours.pixel_weights(lab), _as_named(lab)
-    squares = _squared_distances(places[::7], places)
+    places = _as_named(lab)
+    squares = _squared_distances(places[:: len(places) // _CANDIDATES], places)
     near = (squares < _SPREAD**2).astype(np.float32)
     # A small red door is named sooner than as much of a grey wall.
     left = weights * (1 + np.minimum(np.hypot(lab[:, 1], lab[:, 2]) / 0.15, 1) ** 2)
     seeds: list[int] = []
     while len(seeds) < count:
         found = near @ left.astype(np.float32)
-        if seeds and found.max() < _SMALLEST_SHARE:
+        if seeds and found.max() < _SMALLEST_SHARE * colours.SIDE**2 / len(lab):
             break
         seeds.append(int(found.argmax()))
         left[squares[seeds[-1]] < (1.5 * _SPREAD) ** 2] = 0

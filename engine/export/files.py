@@ -5,8 +5,9 @@ import itertools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
+from ..analysis.why.explanation import Explanation
 from ..library import Library
 from ..media.file_types import suffix
 from ..media.files import open_regular
@@ -20,6 +21,9 @@ from ..search.ranking import Hit
 from ..store.records import Item
 from .table import is_our_table, table_of
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 MAX_SHEET_PICTURES = 2000
 _SHEET_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _SHEET_MARK = b"whyalike contact sheet"  # In its header, so that the next sheet may replace it.
@@ -28,8 +32,10 @@ _MAX_NAME_BYTES = 255
 _CHUNK_BYTES = 2**20
 
 
-def check_sheet_path(out: StrPath) -> None:
+def check_sheet_path(out: StrPath, inputs: Sequence[StrPath] = ()) -> None:
     check_output(out, _is_our_sheet)
+    if os.path.realpath(out) in map(os.path.realpath, inputs):
+        raise WhyalikeError(f"{out} is one of the pictures: choose another name for the sheet.")
     if suffix(out) not in _SHEET_FORMATS:
         raise WhyalikeError(f"A contact sheet's name must end in .png or .jpg, unlike {out}.")
 
@@ -46,8 +52,6 @@ def contact_sheet(
     progress: OnProgress = ignore_progress,
 ) -> None:
     """Draw each lane under its title, into a PNG or JPEG file."""
-    from PIL.PngImagePlugin import PngInfo
-
     from .sheet import draw_sheet
 
     check_sheet_path(out)
@@ -63,11 +67,26 @@ def contact_sheet(
         )
     labels = {name: view.label for name, view in library.views.items()}
     sheet = draw_sheet(lanes, library.thumbnails(rows), labels, query, progress)
+    progress(Progress("Exporting", len(rows), len(rows)))
+    _save_sheet(sheet, out)
+
+
+def why_sheet(why: Explanation, out: StrPath) -> None:
+    """Draw each lane's evidence on the two pictures, into a PNG or JPEG file."""
+    from .why_sheet import draw_why
+
+    check_sheet_path(out)
+    expect(why, Explanation, "A sheet of reasons takes what `explain` gives")
+    _save_sheet(draw_why(why), out)
+
+
+def _save_sheet(sheet: Image, out: StrPath) -> None:
+    from PIL.PngImagePlugin import PngInfo
+
     mark, data = PngInfo(), io.BytesIO()
     mark.add_text("Comment", _SHEET_MARK)
     options = {"pnginfo": mark, "compress_level": 3, "comment": _SHEET_MARK, "quality": 90}
     sheet.save(data, _SHEET_FORMATS[suffix(out)], **options)
-    progress(Progress("Exporting", len(rows), len(rows)))
     write_output(out, data.getvalue(), _is_our_sheet)
 
 

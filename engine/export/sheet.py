@@ -15,12 +15,13 @@ from ..runtime.arrays import Pixels
 from ..runtime.progress import OnProgress, Progress
 from ..search.ranking import Hit
 
-_TILE, _GAP, _MARGIN = 150, 10, 24
+_TILE, _GAP, MARGIN = 150, 10, 24
 _CAPTION, _TITLE = 40, 30
 _QUERY = 220
 _MAX_COLUMNS = 10
-_PAPER, _WELL, _TEXT, _DIM = "#ffffff", "#eeeff2", "#1c1d21", "#63666f"
-_VIEW_COLOURS = ("#2f74e8", "#de3f7b", "#c98500", "#0c9c82", "#8a56e2", "#e2602c")
+_PAPER, _WELL, _TEXT, DIM = "#ffffff", "#eeeff2", "#1c1d21", "#63666f"
+VIEW_COLOURS = ("#2f74e8", "#de3f7b", "#c98500", "#0c9c82", "#8a56e2", "#e2602c")
+_BOX = "#ffd400"
 _FONTS = ("DejaVuSans.ttf", "segoeui.ttf", "Helvetica.ttc")  # Pillow's own lacks most alphabets.
 
 
@@ -37,21 +38,21 @@ def draw_sheet(
         _TITLE + max(1, math.ceil(len(hits) / columns)) * (_TILE + _CAPTION)
         for hits in lanes.values()
     ]
-    colours = {view: _VIEW_COLOURS[n % len(_VIEW_COLOURS)] for n, view in enumerate(labels)}
-    left = 2 * _MARGIN + _QUERY
-    key_top = _MARGIN if query is None else _MARGIN + _TITLE + _QUERY + _MARGIN
-    height = max(_MARGIN + sum(heights), key_top + _TITLE * (len(labels) + 1)) + _GAP
-    sheet = _Sheet(left + columns * (_TILE + _GAP) - _GAP + _MARGIN, height)
+    colours = {view: VIEW_COLOURS[n % len(VIEW_COLOURS)] for n, view in enumerate(labels)}
+    left = 2 * MARGIN + _QUERY
+    key_top = MARGIN if query is None else MARGIN + _TITLE + _QUERY + MARGIN
+    height = max(MARGIN + sum(heights), key_top + _TITLE * (len(labels) + 1)) + _GAP
+    sheet = Sheet(left + columns * (_TILE + _GAP) - _GAP + MARGIN, height)
 
     if query is not None:
-        sheet.text(_MARGIN, _MARGIN, "Query", _QUERY, 18)
-        sheet.picture(_MARGIN, _MARGIN + _TITLE, Image.fromarray(query), _QUERY)
-    sheet.text(_MARGIN, key_top, "Bars, left to right: how alike in", _QUERY, 13, _DIM)
+        sheet.text(MARGIN, MARGIN, "Query", _QUERY, 18)
+        sheet.picture(MARGIN, MARGIN + _TITLE, Image.fromarray(query), _QUERY)
+    sheet.text(MARGIN, key_top, "Bars, left to right: how alike in", _QUERY, 13, DIM)
     for line, (view, label) in enumerate(labels.items(), 1):
-        sheet.bar(_MARGIN, key_top + 24 * line + 6, 24, 1, colours[view])
-        sheet.text(_MARGIN + 34, key_top + 24 * line, label, _QUERY - 34, 14)
+        sheet.bar(MARGIN, key_top + 24 * line + 6, 24, 1, colours[view])
+        sheet.text(MARGIN + 34, key_top + 24 * line, label, _QUERY - 34, 14)
 
-    top, done, total = _MARGIN, 0, sum(map(len, lanes.values()))
+    top, done, total = MARGIN, 0, sum(map(len, lanes.values()))
     for (title, hits), lane_height in zip(lanes.items(), heights, strict=True):
         sheet.text(left, top, title, sheet.image.width - left, 18)
         for place, hit in enumerate(hits):
@@ -63,7 +64,7 @@ def draw_sheet(
     return sheet.image
 
 
-class _Sheet:
+class Sheet:
     def __init__(self, width: int, height: int) -> None:
         self.image = Image.new("RGB", (width, height), _PAPER)
         self._draw = ImageDraw.Draw(self.image)
@@ -75,11 +76,17 @@ class _Sheet:
         with suppress(OSError):  # A missing or damaged thumbnail leaves an empty tile.
             picture = Image.open(io.BytesIO(thumbnail or b"")).convert("RGB")
         self.picture(x, y, picture, _TILE)
+        if hit.box:
+            scale = _TILE / max(hit.width, hit.height)
+            left, top = x + (_TILE - hit.width * scale) / 2, y + (_TILE - hit.height * scale) / 2
+            across, down, width, height = (scale * length for length in hit.box)
+            box = left + across, top + down, left + across + width, top + down + height
+            self._draw.rectangle(box, outline=_BOX, width=2)
         step = (_TILE + 3) // len(colours)
         for place, (view, colour) in enumerate(colours.items()):
             self.bar(x + place * step, y + _TILE + 4, step - 3, hit.closeness.get(view, 0), colour)
         moment = "" if hit.seconds is None else f"{hit.seconds:.0f} s, "
-        self.text(x, y + _TILE + 13, moment + os.path.basename(hit.path), _TILE, 11, _DIM)
+        self.text(x, y + _TILE + 13, moment + os.path.basename(hit.path), _TILE, 11, DIM)
 
     def picture(self, x: int, y: int, picture: Image.Image | None, side: int) -> None:
         self.image.paste(_WELL, (x, y, x + side, y + side))

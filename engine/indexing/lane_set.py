@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..encodings.built_in import built_in, newest
 from ..encodings.encoding import RECORD_FILE, Encoding, install_encoding, load_encoding
-from ..lanes import DEEP_LANE, Lane, check_lanes, lanes_of
+from ..lanes import DEEP_LANE, REGIONS_LANE, Lane, check_lanes, lanes_of
 from ..runtime.disk import sync_folder
 from ..runtime.errors import WhyalikeError
 from ..runtime.pool import run_apart
@@ -26,6 +26,14 @@ class LaneSet:
         self._loaded: dict[StoredEncoding, Encoding | None] = {}
 
     def all(self) -> dict[str, Lane]:
+        """Those that the user knows."""
+        return {name: lane for name, lane in self._with_unseen().items() if name != REGIONS_LANE}
+
+    def regions(self) -> Encoding | None:
+        lane = self._with_unseen().get(REGIONS_LANE)
+        return lane.current if lane else None
+
+    def _with_unseen(self) -> dict[str, Lane]:
         return lanes_of(list(self._usable().values()))
 
     def damaged(self) -> list[Skipped]:
@@ -48,7 +56,7 @@ class LaneSet:
         """Nothing while the deep pass is off."""
         if not self._catalogue.setting(_DEEP_SETTING, True):
             return []
-        return [lane.current for lane in self.all().values() if lane.definition.is_deep]
+        return [lane.current for lane in self._with_unseen().values() if lane.definition.is_deep]
 
     def deep_coverage(self) -> Coverage | None:
         """None while the deep pass is off."""
@@ -70,6 +78,8 @@ class LaneSet:
         recipes = {stored.lane: stored.recipe for stored in self._catalogue.encodings()}
         added = []
         for name, source in wanted:
+            if name == REGIONS_LANE:
+                raise WhyalikeError(f"{name} comes with the deep pass: choose another name.")
             if name in recipes and source is None:
                 continue
             encoding = _install(writer, name, source, progress)
@@ -82,18 +92,19 @@ class LaneSet:
                     "choose a new name, or forget that one."
                 )
         _store(writer, added)
+        self._add_what_they_bring(writer, progress)
         if (DEEP_LANE, None) in wanted:
             self.switch_deep_pass(True)
 
     def drop(self, writer: Writer, names: Sequence[str]) -> None:
         stored = self._catalogue.encodings()
-        present = dict.fromkeys(encoding.lane for encoding in stored)
+        present = dict.fromkeys(one.lane for one in stored if one.lane != REGIONS_LANE)
         check_lanes(names, present)
         if present.keys() <= set(names):
             raise WhyalikeError("A library needs at least one view: add another first.")
         with writer.transaction():
             for encoding in stored:
-                if encoding.lane in names:
+                if encoding.lane in names or (encoding.lane == REGIONS_LANE and DEEP_LANE in names):
                     writer.drop_encoding(encoding.name)
 
     def upgrade(self, writer: Writer, progress: OnProgress) -> None:
@@ -103,14 +114,24 @@ class LaneSet:
             if stored.record is None:
                 with writer.transaction():
                     writer.set_record(stored.name, encoding.record_json)
-        lanes = [lane for lane in self.all().values() if lane.current.record.kind in built_in()]
+        lanes = [
+            one for one in self._with_unseen().values() if one.current.record.kind in built_in()
+        ]
         outdated = [lane.name for lane in lanes if lane.definition is not newest(lane.name)]
         _store(writer, [_install(writer, name, None, progress) for name in outdated])
+        self._add_what_they_bring(writer, progress)
         self.retire_old_encodings(writer)
+
+    def _add_what_they_bring(self, writer: Writer, progress: OnProgress) -> None:
+        lanes = self._with_unseen()
+        lacking = {
+            name for lane in lanes.values() for name in lane.definition.brings
+        } - lanes.keys()
+        _store(writer, [_install(writer, name, None, progress) for name in lacking])
 
     def retire_old_encodings(self, writer: Writer) -> None:
         """An encoding goes only when every file has the one that replaces it, offline ones too."""
-        for lane in self.all().values():
+        for lane in self._with_unseen().values():
             if len(lane.own) > 1 and not self._catalogue.count_lacking(lane.current.name):
                 with writer.transaction():
                     for old in lane.own[:-1]:

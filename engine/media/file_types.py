@@ -58,6 +58,8 @@ _BY_SUFFIX: dict[bytes, Literal["media", "other"]] = {
 }
 
 Region = tuple[int, int, int, int]  # x, y, width, height, in pixels of the upright picture.
+Box = tuple[float, float, float, float]  # The same, as shares of the picture's width and height.
+WHOLE: Box = (0, 0, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,3 +111,11 @@ def check_size(width: int, height: int, limit: int = MAX_PIXELS) -> None:
         raise UnreadableFile(
             f"too large: {width:,} x {height:,} pixels, and the limit is {limit // 10**6} million"
         )
+
+
+def in_pixels(box: Box, width: int, height: int) -> Region:
+    """What lies of the box within a picture of this size, and at least one pixel."""
+    x, y, across, down = box
+    left, top = (min(max(round(at * side), 0), side - 1) for at, side in ((x, width), (y, height)))
+    right, bottom = min(round((x + across) * width), width), min(round((y + down) * height), height)
+    return left, top, max(right - left, 1), max(bottom - top, 1)

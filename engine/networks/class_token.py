@@ -23,7 +23,7 @@ class ClassToken(nn.Module):
         self.first = nn.Parameter(vit.cls_token + vit.pos_embed[:, :1])
         self.places = nn.Parameter(vit.pos_embed[:, 1:])
         self.blocks = nn.ModuleList(
-            _Block(block, kept.get(index)) for index, block in enumerate(vit.blocks[:-1])
+            Block(block, kept.get(index)) for index, block in enumerate(vit.blocks[:-1])
         )
         self.last = _LastBlock(vit.blocks[-1])
         self.norm = vit.norm
@@ -33,7 +33,7 @@ class ClassToken(nn.Module):
         tokens = torch.cat([first, self.embed(pixels) + self.places], dim=1)
         sizes = None
         for block in self.blocks:
-            tokens, sizes = block(tokens, sizes)
+            tokens, sizes, _ = block(tokens, sizes)
         features: Tensor = self.norm(self.last(tokens, sizes))
         return features.flatten(1)
 
@@ -67,14 +67,15 @@ class _Layers(nn.Module):
         return self.project((attention @ values).transpose(1, 2).flatten(2)), attention
 
 
-class _Block(_Layers):
+class Block(_Layers):
     def __init__(self, block: Any, kept: int | None) -> None:
         super().__init__(block)
         self.qkv = block.attn.qkv
         self.norm2 = block.norm2
         self.kept = kept
 
-    def forward(self, tokens: Tensor, sizes: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    def forward(self, tokens: Tensor, sizes: Tensor | None) -> tuple[Tensor, Tensor | None, Tensor]:
+        """The new tokens, their sizes, and the attention among the old ones."""
         queries, keys, values = self.split(self.qkv(self.norm1(tokens)), 3)
         change, attention = self.attend(queries, keys, values, sizes)
         tokens = tokens + change
@@ -85,7 +86,7 @@ class _Block(_Layers):
                 shares = shares * sizes
             totals = shares.sum(2, keepdim=True).clamp(min=1e-4)
             tokens, sizes = (shares / totals) @ tokens, totals.transpose(1, 2)
-        return tokens + self.mlp(tokens), sizes
+        return tokens + self.mlp(tokens), sizes, attention
 
 
 class _LastBlock(_Layers):

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -22,18 +23,26 @@ from .torch_runner import FromBytes
 def export_network(network: Network, progress: OnProgress) -> bytes:
     module = FromBytes(network.load(progress))
     example = torch.zeros(1, *network.shape, dtype=torch.uint8)
-    return export_module(network.name, module, example, network.int8, progress)
+    sizes = None
+    if step := network.size_step:
+        sizes = ({axis: step * torch.export.Dim(f"steps{axis}", min=2) for axis in (1, 2)},)
+    return export_module(network.name, module, example, network.int8, progress, sizes)
 
 
 def export_module(
-    name: str, module: nn.Module, example: Tensor, int8: bool, progress: OnProgress
+    name: str,
+    module: nn.Module,
+    example: Tensor,
+    int8: bool,
+    progress: OnProgress,
+    sizes: Any = None,
 ) -> bytes:
     """A graph for one input at a time, optimised as far as suits every processor."""
     progress(Progress(f"Preparing {name} (first use only)"))
     with _quiet(), tempfile.TemporaryDirectory() as folder:
         exported, optimised = Path(folder, "exported.onnx"), Path(folder, "optimised.onnx")
         try:
-            _export(module.eval().requires_grad_(False), example, int8, exported)
+            _export(module.eval().requires_grad_(False), example, sizes, int8, exported)
             open_session(exported, save_to=optimised)
         except OSError:
             raise
@@ -44,11 +53,13 @@ def export_module(
         return optimised.read_bytes()
 
 
-def _export(module: nn.Module, example: Tensor, int8: bool, path: Path) -> None:
+def _export(module: nn.Module, example: Tensor, sizes: Any, int8: bool, path: Path) -> None:
     import onnx
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    program = torch.onnx.export(module, (example,), input_names=["input"], verbose=False)
+    program = torch.onnx.export(
+        module, (example,), input_names=["input"], dynamic_shapes=sizes, verbose=False
+    )
     assert program is not None
     model = program.model_proto
     float_nodes = []

@@ -69,17 +69,30 @@ class Pattern(Plain):
         self._spread = spread
 
     def forward(self, pixels: Tensor) -> Tensor:
+        means = [_centre_mean(wide, spread=self._spread) for wide in self.wide_maps(pixels)]
+        return torch.cat(means, dim=1).sqrt()  # The root keeps a few loud channels from ruling.
+
+    def wide_maps(self, pixels: Tensor) -> list[Tensor]:
         maps = self.early_maps(pixels)
-        means = []
+        kept: list[Tensor] = []
         for stage in (2, 3):
             for place, block in enumerate(self.net.blocks[stage]):
                 wide = block.dw_mid(block.pw_exp(block.dw_start(maps)))
                 if (stage, place) in _PATTERN_BLOCKS:
-                    means.append(_centre_mean(wide, self._spread))
+                    kept.append(wide)
                 if (stage, place) == _PATTERN_BLOCKS[-1]:
                     break
                 maps = block.pw_proj(wide) + maps if block.has_skip else block.pw_proj(wide)
-        return torch.cat(means, dim=1).sqrt()  # The root keeps a few loud channels from ruling.
+        return kept
+
+
+class PatternMaps(Pattern):
+    """What `Pattern` takes the means of, place by place at a stride of 16."""
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        maps = self.wide_maps(pixels)
+        alike = [functional.interpolate(each, maps[0].shape[2:]) for each in maps]
+        return torch.cat(alike, dim=1).permute(0, 2, 3, 1).flatten(1)
 
 
 def _centre_mean(maps: Tensor, spread: float) -> Tensor:

@@ -97,6 +97,7 @@ class Network:
     int8: bool = False  # For matrix products alone. It would ruin small convolutions.
     half: bool = True  # Whether a GPU may run it at half precision.
     constants: tuple[Path, ...] = ()  # Fitted files that `build` reads.
+    size_step: int | None = None  # It also takes any other height and width in steps of this.
 
     @cached_property
     def key(self) -> str:

@@ -5,21 +5,22 @@ the files themselves get a second look.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..media.file_types import is_video
+from ..media.file_types import WHOLE, Box, in_pixels, is_video
 from ..media.walk import is_in_cloud
+from ..runtime.arrays import Pixels
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress, Progress
 from ..runtime.workers import WorkerDied, WorkerProcess
 from ..store.records import Item
 from .query import Example
-from .query_worker import decode, threads
+from .query_worker import decode, modified_at, threads
 
 if TYPE_CHECKING:
     from .geometry import Features
@@ -29,7 +30,9 @@ _MOST_MISSES = 20  # In a row.
 _MOST_EXAMPLES = 3
 _AT_ONCE = 4
 _MOST_SECOND_LOOKS = 4  # A large file may take a good part of a second to decode.
-_LARGER_SIDE = 320  # The shorter one.
+LARGER_SIDE = 320  # The shorter one.
+_BOXES_LOOKED_AT = 8
+_AT_WORK = Progress("Looking for the same place or object")
 
 
 class Sight(NamedTuple):
@@ -37,6 +40,11 @@ class Sight(NamedTuple):
 
     thumbnail: bytes
     original: Example | None  # None where the file cannot be had.
+
+
+class Find(NamedTuple):
+    box: Box  # Where the query lies in the picture.
+    points: int  # Those that agree.
 
 
 class Confirmer:
@@ -50,7 +58,7 @@ class Confirmer:
     ) -> None:
         self._examples = examples[:_MOST_EXAMPLES]
         self._thumbnails, self._worker = thumbnails, worker
-        self._verdicts: dict[int, bool] = {}  # By row.
+        self._finds: dict[int, Find | None] = {}  # By row.
         self._second_looks = 0
 
     def same_rows(self, candidates: Sequence[Item], most: int, progress: OnProgress) -> list[int]:
@@ -58,73 +66,112 @@ class Confirmer:
         same: list[int] = []
         misses = 0
         for place, item in enumerate(candidates if self._examples else ()):
-            if item.row not in self._verdicts:
-                progress(Progress("Looking for the same place or object"))
-                self._judge(candidates[place : place + _AT_ONCE])
-            same += [item.row] * self._verdicts[item.row]
-            misses = 0 if self._verdicts[item.row] else misses + 1
+            self._judge(candidates[place : place + _AT_ONCE], False, progress)
+            same += [item.row] if self._finds[item.row] else []
+            misses = 0 if self._finds[item.row] else misses + 1
             if len(same) == most or misses == _MOST_MISSES:
                 break
         return same
 
-    def _judge(self, items: Sequence[Item]) -> None:
-        items = [item for item in items if item.row not in self._verdicts]
+    def finds_inside(
+        self, candidates: Mapping[int, tuple[Item, Box]], progress: OnProgress
+    ) -> dict[int, Find]:
+        """Those that hold the query, by row. Each comes with the box where it probably lies.
+
+        A small thing has few points in a thumbnail, so the best boxes get a second look anyway.
+        """
+        items = [item for item, _ in candidates.values()]
+        unjudged = [item for item in items if item.row not in self._finds]
+        for place in range(len(items)):
+            self._judge(items[place : place + _AT_ONCE], True, progress)
+        doubtful = [item for item in unjudged if not self._finds[item.row]]
+        for item in doubtful[:_BOXES_LOOKED_AT]:
+            progress(_AT_WORK)
+            x, y, width, height = candidates[item.row][1]
+            around = x - width / 3, y - height / 3, width * 5 / 3, height * 5 / 3
+            if around[2] * around[3] < 1:
+                self._finds[item.row] = self._look_again(self._examples[0], item, around, True)
+        return {row: find for row in candidates if (find := self._finds[row])}
+
+    def _judge(self, items: Sequence[Item], inside: bool, progress: OnProgress) -> None:
+        """The first of `items`, unless it is judged already, and the others along with it."""
+        if items[0].row in self._finds:
+            return
+        progress(_AT_WORK)
+        items = [item for item in items if item.row not in self._finds]
         thumbnails = self._thumbnails(item.row for item in items)
         ours = [example.thumbnail for example in self._examples]
         theirs = [thumbnails.get(item.row, b"") for item in items]
-        found = self._worker.call(compare_thumbnails, ours, theirs)
-        for item, (is_sure, hinted) in zip(items, found, strict=True):
-            self._verdicts[item.row] = is_sure or any(
-                self._look_again(self._examples[index], item) for index in hinted
-            )
+        found = self._worker.call(compare_thumbnails, ours, theirs, inside)
+        for item, (find, hinted) in zip(items, found, strict=True):
+            for index in hinted:
+                if not find and self._second_looks < _MOST_SECOND_LOOKS:
+                    self._second_looks += 1
+                    find = self._look_again(self._examples[index], item, WHOLE, inside)
+            self._finds[item.row] = find
 
-    def _look_again(self, example: Sight, item: Item) -> bool:
-        has_more = item.online and max(item.width, item.height) >= _LARGER_SIDE
-        if not (example.original and has_more) or self._second_looks >= _MOST_SECOND_LOOKS:
-            return False
-        self._second_looks += 1
-        with suppress(WorkerDied):
-            return self._worker.call(compare_originals, example.original, item.path, item.size)
-        return False
+    def _look_again(self, example: Sight, item: Item, box: Box, inside: bool) -> Find | None:
+        if example.original and item.online and max(item.width, item.height) >= LARGER_SIDE:
+            with suppress(WorkerDied):
+                return self._worker.call(compare_originals, example.original, item, box, inside)
+        return None
 
 
 # What follows runs in a worker.
 
 
 def compare_thumbnails(
-    examples: Sequence[bytes], candidates: Sequence[bytes]
-) -> list[tuple[bool, list[int]]]:
-    """For each candidate: whether it surely shows an example, and which ones it may show."""
+    examples: Sequence[bytes], candidates: Sequence[bytes], inside: bool = False
+) -> list[tuple[Find | None, list[int]]]:
+    """For each candidate: where it surely shows an example, and which ones it may show."""
     from .geometry import match
 
-    list(threads.map(_thumbnail_features, dict.fromkeys([*examples, *candidates])))
+    list(threads.map(thumbnail_features, dict.fromkeys([*examples, *candidates])))
 
-    def compare(candidate: bytes) -> tuple[bool, list[int]]:
-        matches = [match(*map(_thumbnail_features, (one, candidate))) for one in examples]
-        hinted = [index for index, found in enumerate(matches) if found]
-        return any(found.is_sure for found in matches if found), hinted
+    def compare(candidate: bytes) -> tuple[Find | None, list[int]]:
+        theirs = thumbnail_features(candidate)
+        matches = [match(thumbnail_features(one), theirs, inside) for one in examples]
+        finds = (Find(one.box, one.fine_points) for one in matches if one and one.is_sure)
+        return next(finds, None), [index for index, found in enumerate(matches) if found]
 
     return list(threads.map(compare, candidates))
 
 
-def compare_originals(example: Example, path: str, size: int) -> bool:
-    """False where a file has changed, is in the cloud, or is a video, which is slow to seek in."""
-    from .geometry import SURE_POINTS, match
+def compare_originals(example: Example, item: Item, box: Box, inside: bool) -> Find | None:
+    """None too where a file has changed, is in the cloud, or is a video, which is slow to seek."""
+    from .geometry import match
 
+    x, y, width, height = region = in_pixels(box, item.width, item.height)
     try:
-        status = os.stat(path)
-        if status.st_size != size or is_in_cloud(status) or is_video(path):
-            return False
+        status = os.stat(item.path)
+        if status.st_size != item.size or is_in_cloud(status) or is_video(item.path):
+            return None
         if example.path and is_in_cloud(os.stat(example.path)):
-            return False
-        found = match(*threads.map(_larger_features, (example, Example(path))))
+            return None
+        ours = threads.submit(_query_features, example, modified_at(example))
+        theirs = larger_features(decode(Example(item.path, region), LARGER_SIDE)[0])
+        found = match(ours.result(), theirs, inside)
     except WhyalikeError, OSError:
-        return False
-    return bool(found and found.fine_points >= SURE_POINTS - 1)  # The hint counts as one.
+        return None
+    if not (found and (found.is_sure or (box == WHOLE and found.is_sure_after_a_hint))):
+        return None
+    left, top, across, down = found.box
+    box = (
+        (x + left * width) / item.width,
+        (y + top * height) / item.height,
+        across * width / item.width,
+        down * height / item.height,
+    )
+    return Find(box, found.fine_points // 2)  # A thumbnail would have shown about half as many.
+
+
+@lru_cache(maxsize=_MOST_EXAMPLES)
+def _query_features(example: Example, modified: int) -> Features:
+    return larger_features(decode(example, LARGER_SIDE)[0])
 
 
 @lru_cache(maxsize=600)  # Each takes 100 KB.
-def _thumbnail_features(thumbnail: bytes) -> Features:
+def thumbnail_features(thumbnail: bytes) -> Features:
     """A thumbnail that is missing or damaged has none."""
     from ..media.thumbnail import decode_thumbnail
     from .geometry import features_of
@@ -135,9 +182,8 @@ def _thumbnail_features(thumbnail: bytes) -> Features:
         return features_of(np.zeros((8, 8, 3), np.uint8))
 
 
-def _larger_features(example: Example) -> Features:
+def larger_features(pixels: Pixels) -> Features:
     from ..media.thumbnail import thumbnail_pixels
     from .geometry import features_of
 
-    pixels = decode(example, _LARGER_SIDE)[0]
-    return features_of(thumbnail_pixels(pixels, 2 * _LARGER_SIDE))
+    return features_of(thumbnail_pixels(pixels, 2 * LARGER_SIDE))

@@ -114,29 +114,29 @@ def scan(blocks: Sequence[Block], row_count: int, queries: Codes) -> Distances:
     """Distances from each query to every row, on all cores."""
     if queries.dtype != np.uint8:
         lengths = np.full((len(queries), row_count), np.nan, np.float32)
-        _fill(lengths, euclidean, blocks, queries)
+        fill(lengths, euclidean, blocks, queries)
         return Distances.of(stretch(lengths))
     hamming.expect(len(queries) * sum(block.codes.nbytes for block in blocks))
     counts = np.full((len(queries), row_count), MISSING, np.uint16)
-    _fill(counts, hamming, blocks, queries)
+    fill(counts, hamming, blocks, queries)
     complete = sum(len(block.codes) for block in blocks) == row_count
     return Distances(counts, 1 / (queries.shape[1] * 8), complete)
 
 
-def _fill(
+def fill(
     out: NDArray[Any],
     metric: Callable[[Codes, Codes], NDArray[Any]],
     blocks: Sequence[Block],
     queries: Codes,
 ) -> None:
-    def fill(block: Block) -> None:
+    def fill_one(block: Block) -> None:
         out[:, block.positions] = metric(block.codes, queries)
 
     parts = [part for block in blocks for part in _split(block)]
     if len(parts) == 1:
-        fill(parts[0])
+        fill_one(parts[0])
     else:
-        list(_threads.map(fill, parts))
+        list(_threads.map(fill_one, parts))
 
 
 def _split(block: Block) -> list[Block]:

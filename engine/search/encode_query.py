@@ -113,6 +113,9 @@ def encode_query(
     progress: OnProgress,
 ) -> Question:
     check_lanes(query.for_view, lanes)
+    has_more = query.unlike or query.for_view or query.palette or query.text
+    if query.inside and (len(query.like) != 1 or has_more):
+        raise WhyalikeError("Looking inside pictures takes one picture, and nothing else.")
     question = Question()
 
     def encode(example: Example, names: Sequence[str], is_liked: bool = True) -> Probe:

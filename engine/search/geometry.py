@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..encodings.coder import unit
+from ..media.file_types import WHOLE, Box
 from ..media.thumbnail import THUMBNAIL_SIDE, thumbnail_pixels
 from ..runtime.arrays import Floats, Ids, Mask, Pixels
 
@@ -43,11 +44,17 @@ class Match(NamedTuple):
     first: Places  # The points that agree.
     second: Places
     fine_points: int  # Of those, the ones that are details. 0 where they fit too roughly.
+    box: Box = WHOLE  # Where the first picture lies in the second, which it may reach beyond.
 
     @property
     def is_sure(self) -> bool:
         """Otherwise it is a hint that deserves a closer look."""
         return self.fine_points >= SURE_POINTS
+
+    @property
+    def is_sure_after_a_hint(self) -> bool:
+        """For a closer look, where the hint that led to it counts as one point."""
+        return self.fine_points >= SURE_POINTS - 1
 
     def moved(self, places: Places) -> Places:
         return np.asarray(self.zoom * places + self.shift, np.complex64)
@@ -67,17 +74,30 @@ def features_of(pixels: Pixels) -> Features:
     return Features(places / scale, frames / scale, descriptors, thumbnail_pixels(np.asarray(grey)))
 
 
-def match(first: Features, second: Features) -> Match | None:
-    """None unless enough points agree on one turn, zoom and shift."""
+def match(first: Features, second: Features, inside: bool = False) -> Match | None:
+    """None unless enough points agree on one turn, zoom and shift.
+
+    When the first is looked for `inside` the second, even a watermark is a find.
+    """
     if min(len(first.places), len(second.places)) < _HINT:
         return None
     ours, theirs = _pairs(first, second)
     found = _agreeing(first, second, ours, theirs)
-    if found and _is_only_stamped(found, first, second):
+    if found and not inside and _is_only_stamped(found, first, second):
         # The pictures under the stamp may still match.
         is_apart = abs(found.moved(first.places[ours]) - second.places[theirs]) > _PIXELS
-        return _agreeing(first, second, ours[is_apart], theirs[is_apart])
-    return found
+        found = _agreeing(first, second, ours[is_apart], theirs[is_apart])
+    return found and found._replace(box=_box_around(found.moved(corners(first)), second))
+
+
+def corners(picture: Features) -> Places:
+    height, width = picture.grey.shape
+    return np.array([0, width, width + height * 1j, height * 1j], np.complex64)
+
+
+def _box_around(places: Places, picture: Features) -> Box:
+    x, y = places.real / picture.grey.shape[1], places.imag / picture.grey.shape[0]
+    return float(x.min()), float(y.min()), float(np.ptp(x)), float(np.ptp(y))
 
 
 def _agreeing(first: Features, second: Features, ours: Ids, theirs: Ids) -> Match | None:

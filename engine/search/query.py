@@ -55,6 +55,7 @@ class Query:
     for_view: Mapping[str, Example | StrPath] = field(default_factory=dict)
     palette: Sequence[str] = ()
     text: str | None = None
+    inside: bool = False  # Look for the one picture, or its region, within pictures.
 
     def __post_init__(self) -> None:
         picture = str | bytes | os.PathLike | Example, "A picture is a path, bytes or an Example"
@@ -64,6 +65,7 @@ class Query:
         several(self.for_view.values(), *picture)
         object.__setattr__(self, "palette", several(self.palette, str, "A colour is text"))
         expect(self.text, str | None, "Words are text")
+        expect(self.inside, bool, "`inside` is True or False")
 
     def colours(self) -> list[tuple[int, int, int]]:
         if len(self.palette) > MOST_COLOURS:

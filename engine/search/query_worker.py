@@ -1,5 +1,6 @@
 """What a worker does for a search: encode an example, or render a preview."""
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -62,6 +63,11 @@ def render_example(example: Example, side: int, encodings: Sequence[Encoding]) -
     renderings = {one.record.name: one.definition.render(pixels) for one in encodings}
     palette = [f"#{bytes(colour).hex()}" for colour in palette_of(pixels).without_backdrop]
     return Preview(pixels, facts, renderings, palette)
+
+
+def modified_at(example: Example) -> int:
+    """For a cache's key, so that a file is read again once it has changed."""
+    return os.stat(example.path).st_mtime_ns if example.path else 0
 
 
 def count_pages(path: str) -> int:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..encodings.definition import Scale
 from ..lanes import FUSED, Lane, Weights, check_lanes, check_weights, content_leads, lift, rescale
+from ..media.file_types import Region
 from ..runtime.arguments import check_count
 from ..runtime.arrays import Ids, Mask
 from ..runtime.errors import WhyalikeError
@@ -40,6 +41,7 @@ class Hit(Item):
     votes: int | None  # For a video query.
     estimated: list[str]  # Weighted views that have yet to see it, so their distances are guessed.
     confirmed: bool = False  # Geometry shows the same place or object as in the query.
+    box: Region | None = None  # Where in it the query lies, after a search inside pictures.
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,16 @@ class Ranking:
     def same_files(self) -> set[int]:
         """The ids of those that are `confirmed`."""
         return set(self._scan.snapshot.files[self._same].tolist())
+
+    @property
+    def is_reordered(self) -> bool:
+        """Whether confirming has changed anything."""
+        return bool(len(self._same))
+
+    @property
+    def seen_inside(self) -> Coverage | None:
+        """For a search inside pictures: how many files have region codes."""
+        return None
 
     def within(self, within: Filter) -> Ranking:
         """The same search under another filter."""
@@ -284,7 +296,11 @@ class Ranking:
                     is_same[index],
                 )
             )
+            hits[-1].box = self._box_of(hits[-1])
         return hits
+
+    def _box_of(self, hit: Hit) -> Region | None:
+        return None
 
 
 def any_close(hits: Iterable[Hit], weights: Weights) -> bool:

@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from ..encodings.definition import Colour
 from ..encodings.encoding import Encoding
 from ..encodings.model_files import is_ready, make_ready
-from ..lanes import Lane
+from ..lanes import CONTENT_LANE, Lane
 from ..media.file_types import Facts
 from ..media.walk import is_deleted
 from ..runtime.arrays import Codes, Ids
@@ -25,6 +25,7 @@ from ..store.catalogue import Catalogue
 from ..store.records import Item, Stamp
 from . import query_worker
 from .confirming import Confirmer, Sight, compare_thumbnails
+from .inside import Asking
 from .query import Example
 from .query_worker import Preview
 from .snapshot import Snapshot
@@ -54,15 +55,15 @@ class ExampleReader:
         self._ready: set[Encoding] = set()
         self._unavailable: set[Encoding] = set()
         # Workers of their own, so that a search never waits behind a large preview.
-        self._encoder = ready_worker()
+        self.encoder = ready_worker()
         self._previewer, self._words = WorkerProcess(), WorkerProcess()
-        self._matcher = self._encoder  # For a single search, it is not worth another process.
+        self._matcher = self.encoder  # For a single search, it is not worth another process.
         self._words_timer: threading.Timer | None = None
 
     def close(self) -> None:
         if self._words_timer:
             self._words_timer.cancel()
-        for worker in (self._encoder, self._previewer, self._words, self._matcher):
+        for worker in (self.encoder, self._previewer, self._words, self._matcher):
             worker.close()
 
     def warm_up(self, lanes: Sequence[Lane], snapshot: Snapshot) -> None:
@@ -70,19 +71,34 @@ class ExampleReader:
 
         encodings = [one for one in _worth_encoding(lanes, snapshot) if is_ready(one)]
         blank = encode_thumbnail(np.zeros((8, 8, 3), np.uint8))
-        self._encoder.call(query_worker.encode_example, Example(blank), encodings)
+        self.encoder.call(query_worker.encode_example, Example(blank), encodings)
         self.preview(Example(blank), 8, lanes)
-        if self._matcher is self._encoder:
+        if self._matcher is self.encoder:
             self._matcher = WorkerProcess(background=True)
         self._matcher.call(compare_thumbnails, [blank], [blank])
 
     def confirmer(self, examples: Sequence[Sight]) -> Confirmer:
         return Confirmer(examples, self._catalogue.thumbnails, self._matcher)
 
+    def for_inside(
+        self,
+        sights: Sequence[Sight],
+        lanes: Mapping[str, Lane],
+        regions: Encoding | None,
+        progress: OnProgress,
+    ) -> Asking:
+        if not sights:
+            raise WhyalikeError("Choose one moment of the video to look for inside pictures.")
+        if not sights[0].thumbnail:
+            raise WhyalikeError("The query has lost its thumbnail: index again to make it.")
+        self._made_ready([lanes[CONTENT_LANE].current], False, progress)
+        workers = self.encoder, self._matcher
+        return Asking(sights[0].thumbnail, regions, self._catalogue.thumbnails, *workers)
+
     def encode(
         self, example: Example, lanes: Sequence[Lane], snapshot: Snapshot, progress: OnProgress
     ) -> Encoded:
-        example = _absolute(example)
+        example = absolute(example)
         stored, encodings = self._stored(example), _worth_encoding(lanes, snapshot)
         codes, thumbnail = {}, b""
         if stored and example.region is None:
@@ -93,16 +109,14 @@ class ExampleReader:
                     codes[encoding.name] = snapshot.codes(encoding.name, rows)
         is_whole_clip = query_worker.is_clip(example)
         if stored and not stored.reachable and is_whole_clip and codes:
-            return Encoded(
-                codes, stored.file, None
-            )  # One thumbnail cannot stand for all its frames.
+            return Encoded(codes, stored.file, None)  # A thumbnail cannot stand for all frames.
         if lacking := [encoding for encoding in encodings if encoding.name not in codes]:
             if is_whole_clip:
                 lacking, codes = encodings, {}  # Every encoding must see the same frames.
             lacking = self._made_ready(lacking, len(lacking) < len(encodings), progress)
-            with _blaming(example):
+            with blaming(example):
                 source = self._reachable(example, stored)
-                fresh, thumbnail = self._encoder.call(query_worker.encode_example, source, lacking)
+                fresh, thumbnail = self.encoder.call(query_worker.encode_example, source, lacking)
             codes |= fresh
         sight = Sight(thumbnail, None if stored and not stored.reachable else example)
         return Encoded(codes, stored.file if stored else None, None if is_whole_clip else sight)
@@ -128,15 +142,15 @@ class ExampleReader:
 
     def encode_palette(self, colours: Sequence[Colour], lane: Lane) -> dict[str, Codes]:
         return {
-            one.name: self._encoder.call(Encoding.palette_codes, one, colours)
+            one.name: self.encoder.call(Encoding.palette_codes, one, colours)
             for one in lane.own
             if one.definition.palette_features
         }
 
     def preview(self, example: Example, side: int, lanes: Iterable[Lane]) -> Preview:
-        example = _absolute(example)
+        example = absolute(example)
         stored = self._stored(example)
-        with _blaming(example):
+        with blaming(example):
             source = self._reachable(example, stored)
             encodings = [lane.current for lane in lanes]
             preview = self._previewer.call(query_worker.render_example, source, side, encodings)
@@ -146,8 +160,13 @@ class ExampleReader:
             return dataclasses.replace(preview, facts=facts)
         return preview
 
+    def reachable(self, example: Example) -> Example:
+        """The example itself, or its thumbnail while the file is offline."""
+        example = absolute(example)
+        return self._reachable(example, self._stored(example))
+
     def count_pages(self, path: str) -> int:
-        return self._encoder.call(query_worker.count_pages, path)
+        return self.encoder.call(query_worker.count_pages, path)
 
     def _made_ready(
         self, encodings: Sequence[Encoding], has_others: bool, progress: OnProgress
@@ -184,7 +203,6 @@ class ExampleReader:
         return _Stored(file.id, items, reachable=True) if items and unchanged else None
 
     def _reachable(self, example: Example, stored: _Stored | None) -> Example:
-        """The example itself, or its thumbnail while the file is offline."""
         if stored is None or stored.reachable:
             return example
         from ..media.thumbnail import decode_thumbnail
@@ -210,7 +228,7 @@ def _worth_encoding(lanes: Iterable[Lane], snapshot: Snapshot) -> list[Encoding]
     return [encoding for encoding in encodings if encoding.name in snapshot.blocks]
 
 
-def _absolute(example: Example) -> Example:
+def absolute(example: Example) -> Example:
     """A worker keeps the working directory that it started in."""
     path = example.path
     return example if path is None else dataclasses.replace(example, source=paths.absolute(path))
@@ -230,7 +248,7 @@ def _stored_rows(example: Example, stored: _Stored) -> Ids:
 
 
 @contextmanager
-def _blaming(example: Example) -> Iterator[None]:
+def blaming(example: Example) -> Iterator[None]:
     name = example.path or "the picture data"
     try:
         yield

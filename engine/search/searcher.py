@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..lanes import Lane, Weights
+from ..encodings.encoding import Encoding
+from ..lanes import CONTENT_LANE, Lane, Weights
 from ..runtime.arrays import Ids
 from ..runtime.errors import WhyalikeError
 from ..runtime.progress import OnProgress
@@ -14,6 +15,7 @@ from ..store.catalogue import Catalogue
 from ..store.records import Item
 from .encode_query import encode_query
 from .filtering import FilterMasks
+from .inside import search_inside
 from .query import EVERYTHING, Filter, Query
 from .ranking import Ranking, Scan
 from .reader import ExampleReader
@@ -28,6 +30,7 @@ class Searcher:
         self.reader = ExampleReader(catalogue, lambda file: self.items(catalogue.rows_of(file)))
         self._loading = threading.Lock()
         self._loaded: tuple[Snapshot, FilterMasks] | None = None
+        self._has_regions = False  # They are as large as all other codes, so they wait to be asked.
         self._looking = threading.Lock()
         self._offline: tuple[bytes, ...] = ()
         self._offline_until = 0.0
@@ -39,11 +42,15 @@ class Searcher:
     def snapshot(self) -> Snapshot:
         return self._current()[0]
 
-    def _current(self) -> tuple[Snapshot, FilterMasks]:
+    def _current(self, with_regions: bool = False) -> tuple[Snapshot, FilterMasks]:
         with self._loading:
             previous = self._loaded[0] if self._loaded else None
-            if not self._loaded or self._loaded[0].generation != self._catalogue.generation():
-                snapshot = Snapshot.load(self._catalogue, previous)
+            is_stale = previous is None or previous.generation != self._catalogue.generation()
+            if not self._loaded or is_stale or with_regions > self._has_regions:
+                snapshot = Snapshot.load(
+                    self._catalogue, previous, with_regions or self._has_regions
+                )
+                self._has_regions |= with_regions
                 self._loaded = snapshot, FilterMasks(self._catalogue, snapshot)
             return self._loaded
 
@@ -72,14 +79,20 @@ class Searcher:
         within: Filter,
         lanes: Mapping[str, Lane],
         weights: Weights,
+        regions: Encoding | None,
         progress: OnProgress,
     ) -> Ranking:
         if self._catalogue.is_empty():
             raise WhyalikeError("The library is empty: index a folder first.")
-        snapshot, masks = self._current()
-        question = encode_query(query, lanes, self.reader, snapshot, progress)
-        distances = {name: question.distances(lanes[name], snapshot) for name in question.like}
-        half_done = {n: question.half_done(lanes[n], distances[n], snapshot) for n in distances}
+        snapshot, masks = self._current(with_regions=query.inside)
+        asked = lanes
+        if query.inside:
+            if CONTENT_LANE not in lanes:
+                raise WhyalikeError(f"Looking inside pictures needs the view {CONTENT_LANE}.")
+            asked = {CONTENT_LANE: Lane(CONTENT_LANE, lanes[CONTENT_LANE].own)}
+        question = encode_query(query, asked, self.reader, snapshot, progress)
+        distances = {name: question.distances(asked[name], snapshot) for name in question.like}
+        half_done = {n: question.half_done(asked[n], distances[n], snapshot) for n in distances}
         scan = Scan(
             snapshot,
             masks,
@@ -89,9 +102,12 @@ class Searcher:
             question.named,
             distances,
             {name: each for name, each in half_done.items() if each},
-            {name: probes[0].scale(lanes[name]) for name, probes in question.like.items()},
+            {name: probes[0].scale(asked[name]) for name, probes in question.like.items()},
             self.reader.confirmer(question.sights),
             question.own_files,
             question.by_votes,
         )
+        if query.inside:
+            asking = self.reader.for_inside(question.sights, lanes, regions, progress)
+            return search_inside(scan, masks.allowed(within), asking)
         return Ranking(scan, masks.allowed(within))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..lanes import REGIONS_LANE
 from ..runtime.arrays import Codes, Ids, Mask
 from ..store.catalogue import Catalogue, ShardList
 from ..store.schema import FRAME_BITS, FRAME_MASK
@@ -28,16 +29,17 @@ class Snapshot:
             self.blocks.setdefault(shard.encoding, []).append(Block(codes, positions))
 
     @classmethod
-    def load(cls, catalogue: Catalogue, previous: Snapshot | None) -> Snapshot:
+    def load(cls, catalogue: Catalogue, previous: Snapshot | None, with_regions: bool) -> Snapshot:
         """Reads only the shards that `previous` does not hold."""
         loaded = dict(previous._shards) if previous else {}
         while True:
             contents = catalogue.shard_list()
+            wanted = [one for one in contents.shards if with_regions or one.lane != REGIONS_LANE]
             try:
-                for shard in contents.shards:
+                for shard in wanted:
                     if shard not in loaded:
                         loaded[shard] = read_shard(catalogue.library, shard)
-                return cls(contents, {shard: loaded[shard] for shard in contents.shards})
+                return cls(contents, {shard: loaded[shard] for shard in wanted})
             except DamagedShard:
                 if catalogue.generation() == contents.generation:  # So no merge has taken it.
                     raise

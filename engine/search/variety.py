@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ..lanes import CONTENT_LANE, Lane
+from ..lanes import COLOUR_LANE, CONTENT_LANE, Lane
 from ..runtime.arrays import Codes, Floats, Ids, Mask
 from .distances import hamming
 from .snapshot import Snapshot
 
 # Shots of one scene share their subject and their colours. Two things of a kind seldom share both.
-_SHARES = {CONTENT_LANE: 0.7, "colour": 0.3}
+_SHARES = {CONTENT_LANE: 0.7, COLOUR_LANE: 0.3}
 _REPEAT = 0.29
 _BYTES = 256  # Of a code. Any of its bits are as good as any others.
 _REACH = 2000  # How many places further on a picture's repeats are looked for.

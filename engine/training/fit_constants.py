@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from ..encodings.built_in import newest
 from ..encodings.coder import unit
+from ..lanes import REGIONS_LANE
 from ..media.picture import decode_picture
 from ..networks.mobilenet import Layout
 from ..networks.onnx_runner import OnnxRunner
@@ -146,7 +147,22 @@ def fit_edges(data: Path) -> Fit:
     return first.mean(axis=0), np.hstack(halves)
 
 
-FITS = {"rgb": fit_content, "colour": fit_colour, "intensity": fit_intensity, "edges": fit_edges}
+def fit_regions(data: Path) -> Fit:
+    split = newest(REGIONS_LANE).split
+    assert split
+    pictures = features(REGIONS_LANE, photos(data / "generic")[::2])
+    # `features` has scaled each picture as a whole, which leaves its clusters as they are.
+    rows = unit(np.concatenate([split(picture)[0] for picture in pictures]))
+    return rows.mean(axis=0), principal(rows, count=DINO, power=-0.15)
+
+
+FITS = {
+    "rgb": fit_content,
+    "colour": fit_colour,
+    "intensity": fit_intensity,
+    "edges": fit_edges,
+    REGIONS_LANE: fit_regions,
+}
 
 
 def main() -> None:

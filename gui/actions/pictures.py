@@ -26,7 +26,8 @@ def add_to_query(context: Context, like: bool) -> None:
 
 def explain(context: Context) -> None:
     grid, session = context.page.grid, context.session
-    prompts.show(WhyAlike(grid, session.search, session.previews, session.mix, session.monitor))
+    parts = session.search, session.previews, session.reasons, session.mix, session.monitor
+    prompts.show(WhyAlike(grid, *parts))
 
 
 def toggle_stack(context: Context) -> None:

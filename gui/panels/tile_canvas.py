@@ -95,7 +95,9 @@ class TileCanvas(QAbstractScrollArea):
         top, height = self.verticalScrollBar().value(), self.viewport().height()
         in_view = self.tile_layout.places_between(top, top + height, len(self.tiles))
         density = self.devicePixelRatioF()
-        whole = self.has_captions or self.session.preferences.whole_pictures
+        first = self.selection.tile(0)
+        has_boxes = first and isinstance(first.item, Hit) and first.item.box
+        whole = bool(has_boxes or self.has_captions or self.session.preferences.whole_pictures)
         cut = Cut(round(self.square(0).width() * density), density, whole)
         with QPainter(self.viewport()) as painter:
             colours = theme.colours()
@@ -130,6 +132,8 @@ class TileCanvas(QAbstractScrollArea):
             if self.selection.holds(tile):
                 paint.backing(square, self.footer, self.window().focusWidget() is self)
             paint.picture(square, image)
+            if isinstance(item, Hit) and item.box:
+                paint.box(square, item, item.box)
             paint.badges(square, tile, picks.verdict(item.path))
             if self.has_captions:
                 paint.caption(square, item)

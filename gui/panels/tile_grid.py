@@ -34,6 +34,7 @@ class TileGrid(TileCanvas):
 
     selects_many = True
     searches_on_click = False
+    explaining_view = ""  # The lane whose evidence a comparison begins with, if any.
 
     def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
         super().__init__(session, thumbnails, name)

@@ -3,10 +3,10 @@
 import os
 from enum import Enum
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
-from whyalike.engine import Copy, Hit, Item
+from whyalike.engine import Copy, Hit, Item, Region
 
 from ..state import wording
 from ..state.tiles import Tile
@@ -19,6 +19,7 @@ CAPTION_LINES = 4
 _BUTTON = 22
 _BADGE = 18
 _INSET = 3
+_BOX = QColor("#ffd400")
 _SHADE = QColor(20, 20, 24, 190)
 
 
@@ -67,6 +68,16 @@ class TilePainter:
         size.scale(square.size(), Qt.AspectRatioMode.KeepAspectRatio)
         corner = QPoint(square.width() - size.width(), square.height() - size.height()) / 2
         self._painter.drawImage(QRect(square.topLeft() + corner, size), image)
+
+    def box(self, square: QRect, item: Item, box: Region) -> None:
+        """Where the query lies in a picture that is shown whole."""
+        scale = square.width() / max(item.width, item.height)
+        margin = QPointF(square.width() - item.width * scale, square.height() - item.height * scale)
+        rect = QRectF(*(scale * length for length in box)).translated(margin / 2 + square.topLeft())
+        self._painter.setBrush(Qt.BrushStyle.NoBrush)
+        for colour, width in ((_SHADE, 4), (_BOX, 2)):
+            self._painter.setPen(QPen(colour, width))
+            self._painter.drawRect(rect)
 
     def backing(self, square: QRect, footer: int, active: bool) -> None:
         """Behind a selected tile."""

@@ -57,10 +57,10 @@ class Confirmation:
             self._arrive(self._waiting)
 
     def _arrive(self, confirmed: Ranking) -> None:
-        if self._is_pointed_at and confirmed.same_files and not self._shown:
+        if self._is_pointed_at and confirmed.is_reordered and not self._shown:
             self._waiting = confirmed
         else:
-            self._shown, self._waiting = confirmed if confirmed.same_files else None, None
+            self._shown, self._waiting = confirmed if confirmed.is_reordered else None, None
         self.changed.emit()
 
 

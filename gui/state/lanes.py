@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whyalike.engine import DEEP_LANE, Hit, Library, Ranking, WhyalikeError, any_close
+from whyalike.engine import (
+    DEEP_LANE,
+    Hit,
+    Library,
+    Ranking,
+    WhyalikeError,
+    any_close,
+    describe_inside,
+)
 
 from .background import Background
 from .confirmation import Confirmation
@@ -180,6 +188,8 @@ class Lanes:
         seen = ranking.seen(DEEP_LANE) if DEEP_LANE in ranking.named else None
         if name == FUSED and seen and seen.done < seen.total:
             notes.append(f"Words have seen {seen.done:,} of {seen.total:,} files so far")
+        if name == FUSED and (inside := ranking.seen_inside) and inside.done < inside.total:
+            notes.append(describe_inside(inside))
         return LaneResults(stacks, ". ".join(notes), has_more=len(stacks) == request.depth)
 
     def _arrive(self, requests: dict[str, _Request], lanes: dict[str, LaneResults]) -> None:

@@ -78,6 +78,10 @@ def asks_for_something(query: Query) -> bool:
     return bool(query.like or query.for_view or query.palette or query.text)
 
 
+def is_one_picture(query: Query) -> bool:
+    return bool(query.like) and query == Query(like=query.like[:1], inside=query.inside)
+
+
 def own_folder(query: Query) -> str | None:
     example = main_example(query)
     return os.path.dirname(example.path) if example and example.path else None

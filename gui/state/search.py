@@ -56,6 +56,8 @@ class Search:
     def ask(self, query: Query) -> None:
         if query.unlike and not queries.asks_for_something(query):
             query = queries.NOTHING
+        if query.inside and not queries.is_one_picture(query):
+            query = replace(query, inside=False)
         history = self._history
         if query != self.query:
             history = [*history[: self._place + 1], query][-_MOST_STEPS:]

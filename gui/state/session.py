@@ -18,6 +18,7 @@ from .mix import Mix
 from .picks import Picks
 from .preferences import Preferences
 from .previews import Previews
+from .reasons import Reasons
 from .search import Search
 from .tasks import UserTasks
 
@@ -41,6 +42,7 @@ class Session:
         self.deep_pass = DeepPass(library, background, self.indexing, self.monitor, preferences)
         self.collection = Collection(library, background)
         self.previews = Previews(library, background)
+        self.reasons = Reasons(library, background)
         self.search = Search(library, background, self.previews)
         self.mix = Mix(self._restored_weights())
         self.search.answered.connect(self._follow_query)  # Before the lanes read the mix.
@@ -73,7 +75,9 @@ class Session:
     def busy(self) -> bool:
         """Whether something on show is about to change."""
         parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.tasks)
-        return any(part.busy for part in (*parts, self.copies, self.monitor, self._chores))
+        return any(
+            part.busy for part in (*parts, self.reasons, self.copies, self.monitor, self._chores)
+        )
 
     @property
     def can_pause(self) -> bool:

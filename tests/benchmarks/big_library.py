@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from whyalike.engine import Library
+from whyalike.engine.encodings.built_in.regions import PARTS
+from whyalike.engine.encodings.patches import GRID
+from whyalike.engine.lanes import REGIONS_LANE
 from whyalike.engine.media.file_types import Facts
 from whyalike.engine.media.thumbnail import encode_thumbnail
 from whyalike.engine.store.catalogue import Catalogue
@@ -47,7 +50,8 @@ def write_library(path, count, with_files=False):
     """Returns the pictures' folder. `with_files` fills it with empty files, to time a rescan."""
     random = np.random.default_rng(count)
     with Library.open(path) as library:
-        path, views = library.path, library.views
+        path, encodings = library.path, [lane.current for lane in library.views.values()]
+        encodings += filter(None, [library._lanes.regions()])
     root = os.fsencode(path.with_name("made-up pictures") / "x")[:-1]
     thumbnails = made_up_thumbnails(random, 251)
     with open_writer(Catalogue(path)) as writer:
@@ -55,10 +59,9 @@ def write_library(path, count, with_files=False):
             writer.set_folders({**writer.catalogue.folders(), root: []})
         for start in range(0, count, BATCH):
             numbers = range(start, min(start + BATCH, count))
-            codes = {
-                v.current.name: made_up_codes(random, len(numbers), v.bits // 8)
-                for v in views.values()
-            }
+            codes = {e.name: made_up_codes(random, len(numbers), e.record.width) for e in encodings}
+            if REGIONS_LANE in codes:
+                codes[REGIONS_LANE][:, -(GRID**2) :] %= PARTS  # These bytes name a part each.
             records = []
             for index, number in enumerate(numbers):
                 taken = 1.1e9 + number * 600.0

@@ -43,6 +43,8 @@ PARTS = {
     "deep": ("deep_pass", lambda module, data: module.run(data)),
     "deep-speed": ("deep_pass", lambda module, data: module.run_speed(data)),
     "confirming": ("confirming", lambda module, data: module.run(data)),
+    "why": ("why", lambda module, data: module.run(data)),
+    "inside": ("inside", lambda module, data: module.run(data)),
     "stills": ("stills_from_clips", lambda module, data: module.run(data)),
     "evaluation": ("evaluation", lambda module, data: module.run(data)),
     "capsules": ("capsule_steps", lambda module, _: module.run()),

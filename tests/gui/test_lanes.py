@@ -108,7 +108,7 @@ def test_space_shows_why_a_result_is_alike_and_arrows_step_on(user):
     preview = user.dialog(WhyAlike)
     first, second = user.hits()[:2]
     for view, card in preview.cards.items():
-        assert f"{first.distances[view]:.2f}" in card.distance.text()
+        assert f"{first.distances[view]:.2f}" in card.toolTip()
         assert card.query.pixels is not None and card.result.pixels is not None
     shown = preview.found.picture.pixels
     user.press(Qt.Key.Key_Right)

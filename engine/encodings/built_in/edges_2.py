@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 _SIDE = 176
+PATTERN_GRID = _SIDE // 16
 _REACH = 25  # The pixels around each one that it is compared with, across and down.
 _NOISE = 8  # Differences much weaker than this are not raised to full strength.
 
@@ -23,6 +24,15 @@ def _build(weights: Path) -> nn.Module:
     from ...networks.mobilenet import Pattern
 
     return Pattern(weights, spread=0.9)
+
+
+def _build_maps(weights: Path) -> nn.Module:
+    from ...networks.mobilenet import PatternMaps
+
+    return PatternMaps(weights, spread=0.9)
+
+
+TEXTURE = replace(MOBILENET, name="mobilenetv4-texture", build=_build, shape=(_SIDE, _SIDE, 1))
 
 
 def _strongest_grey(pixels: Pixels) -> Floats:
@@ -65,7 +75,8 @@ ENCODING = Definition(
     label="Edges",
     prepare=lambda pixels: _relief(inputs.folded(pixels, _SIDE)),
     render=_render,
-    network=replace(MOBILENET, name="mobilenetv4-texture", build=_build, shape=(_SIDE, _SIDE, 1)),
+    network=TEXTURE,
+    explained_by=replace(TEXTURE, name="mobilenetv4-texture-maps", build=_build_maps),
     bits=2048,
     scale=Scale(0.19, 0.3, 0.39, 0.5),
 )

@@ -3,21 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...networks.spec import HubFile, Network
+from ...networks.spec import Network
 from .. import inputs
 from ..definition import Definition, Scale
+from ..patches import DINO_WEIGHTS
 from .intensity_1 import MOBILENET_WEIGHTS
 
 if TYPE_CHECKING:
     from torch import nn
 
 SIDE = 189  # One and a half times DINOv2's, a step that a bilinear filter takes cleanly.
-_DINO_WEIGHTS = HubFile(
-    "timm/vit_small_patch14_dinov2.lvd142m",
-    "4610ca143709d58a633b6397a74412c2c3842454",
-    "04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
-    88_240_510,
-)
 
 
 def _build(dino: Path, mobilenet: Path) -> nn.Module:
@@ -29,7 +24,7 @@ def _build(dino: Path, mobilenet: Path) -> nn.Module:
 CONTENT = Network(
     name="dinov2-and-mobilenetv4",
     version=1,
-    weights=(_DINO_WEIGHTS, MOBILENET_WEIGHTS),
+    weights=(DINO_WEIGHTS, MOBILENET_WEIGHTS),
     licence="Apache-2.0",
     build=_build,
     shape=(SIDE, SIDE, 3),

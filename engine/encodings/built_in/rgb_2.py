@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import inputs
+from ..patches import PATCHES
 from . import rgb_1
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def _build(dino: Path, mobilenet: Path) -> nn.Module:
 ENCODING = replace(
     rgb_1.ENCODING,
     generation=2,
+    explained_by=PATCHES,
     prepare=lambda pixels: inputs.folded(pixels, _SIDE),
     network=replace(rgb_1.CONTENT, version=2, build=_build, shape=(_SIDE, _SIDE, 3)),
 )

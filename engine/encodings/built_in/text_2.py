@@ -9,5 +9,6 @@ ENCODING = replace(
     text_1.ENCODING,
     generation=2,
     prepare=lambda pixels: inputs.folded(pixels, text_1.SIDE),
+    brings=("text.regions",),
     constants_from="text",
 )

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QListView, QListWidget, QListWidgetItem, QWidget
 
 from whyalike.engine import Example, Region, as_example
 
@@ -89,11 +89,13 @@ class QueryPanel(QWidget):
         self.remove = IconButton("close", "Take this picture out of the query", self._remove_main)
         self.stepper = FrameStepper(search, previews)
         self.stepper.stepped.connect(lambda frame: self.picture.show_preview(frame, None))
+        self.inside = QCheckBox("Find this inside pictures")
+        self.inside.clicked.connect(lambda is_on: search.edit(inside=is_on))
         self.chips = Chips(search, previews)
         self.palette_bar = PaletteBar(search, previews, monitor)
         caption = row(column(self.name, self.advice, gap=1), self.remove, gap=2)
         caption.setStretch(0, 1)
-        parts = self.picture, caption, self.stepper, self.chips, self.palette_bar
+        parts = self.picture, caption, self.inside, self.stepper, self.chips, self.palette_bar
         self.setLayout(column(*parts, margins=(10, 10, 10, 6)))
         follow(self, self._show_picture, search.answered, previews.changed)
         follow(self, self._show_caption, search.changed)
@@ -126,3 +128,5 @@ class QueryPanel(QWidget):
         for part in (self.name, self.advice):
             part.setVisible(search.latest != queries.NOTHING)
         self.remove.setVisible(main is not None)
+        self.inside.setVisible(queries.is_one_picture(search.latest))
+        self.inside.setChecked(search.latest.inside)

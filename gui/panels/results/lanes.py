@@ -30,7 +30,7 @@ class LaneGrid(TileGrid):
 
     def __init__(self, session: Session, thumbnails: Thumbnails, name: str) -> None:
         title = "Fused" if name == FUSED else session.contents.labels[name]
-        self.name = name
+        self.name, self.explaining_view = name, name or "rgb"
         super().__init__(session, thumbnails, f"{title} results")
         self.magnification = 1.3 if name == FUSED else 1
         self.looked_at.connect(self._look_ahead)
