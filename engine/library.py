@@ -15,7 +15,7 @@ from .analysis.copies.choices import Choices
 from .analysis.copies.relation import Copies, Copy
 from .analysis.stacks import Stacks
 from .analysis.why.asking import explain_in
-from .analysis.why.explanation import Explanation, Likeness
+from .analysis.why.explanation import Explanation
 from .encodings.built_in import newest
 from .encodings.model_files import bytes_to_download, discard_unfinished, prune_models
 from .indexing import folders as followed
@@ -371,10 +371,9 @@ class Library:
         """Offline pictures too. With the `hit` of a search by `first`, its verdicts are kept."""
         _check_progress(progress)
         expect(hit, Hit | None, "`hit` is what a search has found")
-        reader, measured = self._searcher.reader, hit.closeness if hit else {}
-        known = {view: Likeness(hit.distances[view], measured[view]) for view in measured if hit}
+        reader = self._searcher.reader
         examples = (reader.reachable(as_example(one)) for one in (first, second))
-        return explain_in(reader.encoder, next(examples), next(examples), known, progress)
+        return explain_in(reader.encoder, next(examples), next(examples), hit, progress)
 
     # Copies and stacks.
 

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ..encodings.encoding import Encoding
+from ..media.file_types import is_whole_jpeg
 from ..media.walk import is_in_cloud
 from ..runtime.errors import LibraryBusy
 from ..runtime.progress import Progress
@@ -109,6 +110,7 @@ class _Stage:
         thumbnails = [
             each for _, each in sorted(catalogue.thumbnails(catalogue.rows_of(gap.file)).items())
         ]
+        thumbnails = list(filter(is_whole_jpeg, thumbnails))
         moments: Sequence[float | None] = gap.seconds or [None]
         return (
             list(zip(moments, thumbnails, strict=True)) if len(thumbnails) == len(moments) else []

@@ -119,3 +119,8 @@ def in_pixels(box: Box, width: int, height: int) -> Region:
     left, top = (min(max(round(at * side), 0), side - 1) for at, side in ((x, width), (y, height)))
     right, bottom = min(round((x + across) * width), width), min(round((y + down) * height), height)
     return left, top, max(right - left, 1), max(bottom - top, 1)
+
+
+def is_whole_jpeg(data: bytes) -> bool:
+    """By its two ends, which is enough to tell a thumbnail that was lost or cut off."""
+    return data.startswith(b"\xff\xd8") and data.endswith(b"\xff\xd9")

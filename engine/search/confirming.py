@@ -60,6 +60,7 @@ class Confirmer:
         self._thumbnails, self._worker = thumbnails, worker
         self._finds: dict[int, Find | None] = {}  # By row.
         self._second_looks = 0
+        self._boxes_looked_at: set[int] = set()
 
     def same_rows(self, candidates: Sequence[Item], most: int, progress: OnProgress) -> list[int]:
         """Goes down the candidates, the best first, for as long as it keeps finding some."""
@@ -81,12 +82,14 @@ class Confirmer:
         A small thing has few points in a thumbnail, so the best boxes get a second look anyway.
         """
         items = [item for item, _ in candidates.values()]
-        unjudged = [item for item in items if item.row not in self._finds]
         for place in range(len(items)):
             self._judge(items[place : place + _AT_ONCE], True, progress)
-        doubtful = [item for item in unjudged if not self._finds[item.row]]
+        doubtful = [item for item in items if not self._finds[item.row]]
         for item in doubtful[:_BOXES_LOOKED_AT]:
+            if item.row in self._boxes_looked_at:
+                continue
             progress(_AT_WORK)
+            self._boxes_looked_at.add(item.row)
             x, y, width, height = candidates[item.row][1]
             around = x - width / 3, y - height / 3, width * 5 / 3, height * 5 / 3
             if around[2] * around[3] < 1:

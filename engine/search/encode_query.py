@@ -14,7 +14,6 @@ from .confirming import Sight
 from .distances import Distances, scan, stretched
 from .fusion import HalfDone, lane_distances, lane_scale
 from .query import Example, Query, as_example
-from .query_worker import is_clip
 from .reader import ExampleReader
 from .snapshot import Snapshot
 
@@ -69,7 +68,9 @@ class Question:
 
     @property
     def sights(self) -> list[Sight]:
-        """The pictures that Content is asked about."""
+        """The pictures that Content is asked about. "Less like this" may mean the same place."""
+        if self.unlike:
+            return []
         return [probe.sight for probe in self.like.get(CONTENT_LANE, []) if probe.sight]
 
     def distances(self, lane: Lane, snapshot: Snapshot) -> Distances:
@@ -135,7 +136,11 @@ def encode_query(
     if colours := query.colours():
         needed = "the colour view", "--view colour"
         lane = _taker(lanes, "a palette", *needed, lambda lane: lane.takes_palette)
-        name(lane.name, Probe(reader.encode_palette(colours, lane), blurred=True), PALETTE_SHARE)
+        name(
+            lane.name,
+            Probe(reader.encode_palette(colours, lane, snapshot), blurred=True),
+            PALETTE_SHARE,
+        )
     for view, example in query.for_view.items():
         name(view, encode(as_example(example), [view]), NAMED_SHARE)
     likes = [as_example(example) for example in query.like]
@@ -147,7 +152,7 @@ def encode_query(
     question.like = {lane: question.like[lane] for lane in lanes if lane in question.like}
     question.unlike = [encode(as_example(one), list(question.like), False) for one in query.unlike]
     alone = len(likes) == 1 and not question.named and not query.unlike
-    question.by_votes = alone and is_clip(likes[0])
+    question.by_votes = alone and probes[0].sight is None  # A whole clip.
     return question
 
 

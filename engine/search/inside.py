@@ -15,9 +15,9 @@ import numpy as np
 from ..encodings.coder import unit
 from ..encodings.encoding import Encoding, runner
 from ..encodings.patches import FEATURES, PATCH, PATCHES, in_patches
-from ..lanes import COLOUR_LANE, CONTENT_LANE, PALETTE_SHARE, Weights, content_leads
+from ..lanes import COLOUR_LANE, CONTENT_LANE, NAMED_SHARE, PALETTE_SHARE, Weights, content_leads
 from ..media.file_types import WHOLE, Box, Region, in_pixels
-from ..runtime.arrays import Codes, Floats, Mask, Pixels
+from ..runtime.arrays import Codes, Floats, Ids, Mask, Pixels
 from ..runtime.progress import OnProgress, Progress, ignore_progress
 from ..runtime.workers import WorkerProcess
 from ..store.records import Coverage
@@ -29,11 +29,13 @@ from .query import Filter
 from .query_worker import threads
 from .ranking import Hit, Ranking, Scan
 from .selection import smallest
+from .snapshot import Snapshot
 
 _QUERY_PATCHES = (16, 36)  # A thing is best asked for at about the size that it has in a photo.
 _ROUGH, _BY_REGIONS, _WHOLE = 1500, 256, 48  # How many candidates each step leaves.
 _LOOKED_AT = 24
 _AT_ONCE = 8
+_SHARES = {CONTENT_LANE: NAMED_SHARE, COLOUR_LANE: PALETTE_SHARE}  # Lifted, they weigh two to one.
 _COARSE_SIDE = 96
 
 
@@ -124,7 +126,7 @@ def search_inside(whole: Scan, allowed: Mask, asking: Asking) -> InsideRanking:
     rows, lanes = whole.snapshot.rows, whole.lanes
     as_whole = np.nan_to_num(whole.distances[CONTENT_LANE].values()[0], nan=1)
     content = np.ones(len(rows), np.float32)
-    positions = smallest(as_whole, _WHOLE, allowed)[:_WHOLE]
+    positions = _best_rows(as_whole, _WHOLE, allowed, whole.snapshot)
     content[positions] = as_whole[positions]
     boxes = dict.fromkeys(rows[positions].tolist(), WHOLE)
     for position, distance, box in _by_regions(whole, allowed, asking):
@@ -143,10 +145,21 @@ def search_inside(whole: Scan, allowed: Mask, asking: Asking) -> InsideRanking:
         whole,
         distances=distances,
         half_done={},
-        named={COLOUR_LANE: PALETTE_SHARE} if COLOUR_LANE in lanes else {},
+        named={name: _SHARES[name] for name in distances},
         scales={name: lanes[name].definition.scale for name in distances},
     )
     return InsideRanking(scan, is_candidate, _whole=whole, _asking=asking, _boxes=boxes)
+
+
+def _best_rows(values: Floats, count: int, allowed: Mask, snapshot: Snapshot) -> Ids:
+    """One of each file at most, or a single video's frames could take every place."""
+    values = np.where(allowed, values, np.inf)
+    starts = snapshot.file_starts
+    least = np.repeat(np.minimum.reduceat(values, starts), np.diff(starts, append=len(values)))
+    best = np.flatnonzero(allowed & (values == least))
+    is_best = np.zeros(len(values), bool)
+    is_best[best[np.diff(snapshot.files[best], prepend=-1) != 0]] = True
+    return smallest(values, count, is_best)[:count]
 
 
 def _by_regions(whole: Scan, allowed: Mask, asking: Asking) -> list[tuple[int, float, Box]]:
@@ -156,7 +169,7 @@ def _by_regions(whole: Scan, allowed: Mask, asking: Asking) -> list[tuple[int, f
         return []
     query, aspect = asking.worker.call(project_patches, asking.thumbnail, encoding)
     rough = regions.rough_distances(snapshot.blocks[encoding.name], len(snapshot.rows), query)
-    positions = smallest(rough, _ROUGH, allowed & np.isfinite(rough))
+    positions = _best_rows(rough, _ROUGH, allowed & np.isfinite(rough), snapshot)
     codes = snapshot.codes(encoding.name, snapshot.rows[positions])
     likeness = regions.likenesses(codes, query)
     scores = likeness.max(axis=1).mean(axis=1)

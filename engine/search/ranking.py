@@ -161,7 +161,8 @@ class Ranking:
             return []
         if self._scan.by_votes:
             return self._hits(weights, len(spans), allowed)
-        starts = np.array([span.start for span in spans if allowed[span].any()], np.int64)
+        firsts = [span.start + allowed[span].argmax() for span in spans if allowed[span].any()]
+        starts = np.array(firsts, np.int64)
         distances = self._scan.completed(weights)
         return self._describe(starts[None], starts, None, weights, distances)
 
@@ -235,7 +236,7 @@ class Ranking:
         best = best[smallest(values[best], top, allowed[best])]
         # Among very many ties, the query's own picture must still be there.
         spans = [snapshot.span(file) for file in self._scan.own_files]
-        own = [s.start + int(values[s].argmin()) for s in spans if allowed[s].any()]
+        own = [s.start + smallest(values[s], 1, allowed[s])[0] for s in spans if allowed[s].any()]
         return np.union1d(best, np.array(own, np.int64))
 
     def _by_votes(self, values: NDArray[Any], allowed: Mask, top: int) -> tuple[Ids, Ids, Ids]:

@@ -14,8 +14,8 @@ from ..encodings.definition import Colour
 from ..encodings.encoding import Encoding
 from ..encodings.model_files import is_ready, make_ready
 from ..lanes import CONTENT_LANE, Lane
-from ..media.file_types import Facts
-from ..media.walk import is_deleted
+from ..media.file_types import Facts, is_whole_jpeg
+from ..media.walk import is_deleted, is_in_cloud
 from ..runtime.arrays import Codes, Ids
 from ..runtime.errors import Cancelled, UnreadableFile, WhyalikeError
 from ..runtime.progress import OnProgress
@@ -89,7 +89,7 @@ class ExampleReader:
     ) -> Asking:
         if not sights:
             raise WhyalikeError("Choose one moment of the video to look for inside pictures.")
-        if not sights[0].thumbnail:
+        if not is_whole_jpeg(sights[0].thumbnail):
             raise WhyalikeError("The query has lost its thumbnail: index again to make it.")
         self._made_ready([lanes[CONTENT_LANE].current], False, progress)
         workers = self.encoder, self._matcher
@@ -107,7 +107,11 @@ class ExampleReader:
             for encoding in encodings if len(rows) else ():
                 with suppress(KeyError):
                     codes[encoding.name] = snapshot.codes(encoding.name, rows)
-        is_whole_clip = query_worker.is_clip(example)
+        if stored:  # The file is not opened to tell, since it may be in the cloud.
+            is_whole = example.seconds is None and example.region is None
+            is_whole_clip = is_whole and stored.items[0].duration is not None
+        else:
+            is_whole_clip = query_worker.is_clip(example)
         if stored and not stored.reachable and is_whole_clip and codes:
             return Encoded(codes, stored.file, None)  # A thumbnail cannot stand for all frames.
         if lacking := [encoding for encoding in encodings if encoding.name not in codes]:
@@ -118,6 +122,9 @@ class ExampleReader:
                 source = self._reachable(example, stored)
                 fresh, thumbnail = self.encoder.call(query_worker.encode_example, source, lacking)
             codes |= fresh
+        elif stored and stored.reachable and not (is_whole_clip or is_whole_jpeg(thumbnail)):
+            with suppress(WhyalikeError, OSError):  # Its codes are enough for most of a search.
+                thumbnail = self.encoder.call(query_worker.encode_example, example, [])[1]
         sight = Sight(thumbnail, None if stored and not stored.reachable else example)
         return Encoded(codes, stored.file if stored else None, None if is_whole_clip else sight)
 
@@ -140,10 +147,12 @@ class ExampleReader:
             self._words_timer.daemon = True
             self._words_timer.start()
 
-    def encode_palette(self, colours: Sequence[Colour], lane: Lane) -> dict[str, Codes]:
+    def encode_palette(
+        self, colours: Sequence[Colour], lane: Lane, snapshot: Snapshot
+    ) -> dict[str, Codes]:
         return {
             one.name: self.encoder.call(Encoding.palette_codes, one, colours)
-            for one in lane.own
+            for one in _worth_encoding([lane], snapshot)
             if one.definition.palette_features
         }
 
@@ -196,11 +205,13 @@ class ExampleReader:
             return None
         items = self._items_of(file.id)
         try:
-            unchanged = Stamp.of(os.stat(example.path))[:3] == file.stamp[:3]
+            status = os.stat(example.path)
         except OSError:
             offline = items and not (items[0].online and is_deleted(os.fsencode(example.path)))
             return _Stored(file.id, items, reachable=False) if offline else None
-        return _Stored(file.id, items, reachable=True) if items and unchanged else None
+        if not items or Stamp.of(status)[:3] != file.stamp[:3]:
+            return None
+        return _Stored(file.id, items, reachable=not is_in_cloud(status))
 
     def _reachable(self, example: Example, stored: _Stored | None) -> Example:
         if stored is None or stored.reachable:

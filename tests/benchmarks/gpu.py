@@ -17,6 +17,7 @@ from processes import whyalike
 from whyalike.engine import DEEP_LANE, Library
 from whyalike.engine.encodings.built_in import built_in, newest
 from whyalike.engine.encodings.coder import unit
+from whyalike.engine.lanes import REGIONS_LANE
 from whyalike.engine.media.picture import decode_picture
 from whyalike.engine.networks.devices import choose_device
 from whyalike.engine.networks.papers.loader import load_network
@@ -82,7 +83,7 @@ def check_features(paths, device):
             report.at_least(f"{name}: least cosine to float32 on the CPU", 100 * cosine, 99, "%")
             pace = len(batch) / report.seconds(lambda: runner(batch))  # noqa: B023
             print(f"| … the network alone | {pace:,.0f} pictures a second | | |")
-        if definition is newest(definition.lane):
+        if definition is newest(definition.lane) and definition.lane != REGIONS_LANE:
             lanes.append(definition.lane)
     return lanes
 

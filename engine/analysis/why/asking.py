@@ -1,7 +1,5 @@
 """Having a worker explain two pictures."""
 
-from collections.abc import Mapping
-
 from ...encodings.encoding import built_in_encoding
 from ...encodings.model_files import make_ready
 from ...lanes import DEFAULT_LANES
@@ -9,8 +7,9 @@ from ...runtime.disk import StrPath
 from ...runtime.progress import OnProgress, ignore_progress
 from ...runtime.workers import WorkerProcess, ready_worker
 from ...search.query import Example, as_example
+from ...search.ranking import Hit
 from ...search.reader import absolute, blaming
-from .explanation import Explanation, Likeness
+from .explanation import Explanation
 
 
 def explain(
@@ -21,7 +20,7 @@ def explain(
     """Why two pictures are alike. It needs no library."""
     worker = ready_worker()
     try:
-        return explain_in(worker, as_example(first), as_example(second), {}, progress)
+        return explain_in(worker, as_example(first), as_example(second), None, progress)
     finally:
         worker.close()
 
@@ -30,7 +29,7 @@ def explain_in(
     worker: WorkerProcess,
     first: Example,
     second: Example,
-    known: Mapping[str, Likeness],
+    hit: Hit | None,
     progress: OnProgress,
 ) -> Explanation:
     make_ready(map(built_in_encoding, DEFAULT_LANES), progress)
@@ -39,7 +38,7 @@ def explain_in(
         with blaming(example):
             worker.call(_start, example)
     with blaming(second):
-        return worker.call(_explain, *examples, known)
+        return worker.call(_explain, *examples, hit)
 
 
 # What follows runs in the worker, which alone imports OpenCV.
@@ -51,7 +50,7 @@ def _start(example: Example) -> None:
     pixels_of(example)
 
 
-def _explain(first: Example, second: Example, known: Mapping[str, Likeness]) -> Explanation:
+def _explain(first: Example, second: Example, hit: Hit | None) -> Explanation:
     from .evidence import explain_pair
 
-    return explain_pair(first, second, known)
+    return explain_pair(first, second, hit)

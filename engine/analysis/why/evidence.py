@@ -1,7 +1,5 @@
 """Each lane's evidence on two pictures. It runs in a worker."""
 
-from collections.abc import Mapping
-
 import cv2
 import numpy as np
 
@@ -16,6 +14,7 @@ from ...search import geometry
 from ...search.distances import measure
 from ...search.query import Example
 from ...search.query_worker import threads
+from ...search.ranking import Hit
 from ...search.verdicts import closeness
 from .explanation import Explanation, Likeness, Point, SharedColour, Side
 from .look import Look, blank_pattern_maps, look_at
@@ -28,11 +27,14 @@ _LIGHT_GRID = 16
 _PATTERN_MATCHES = 0.15  # The least cosine.
 
 
-def explain_pair(first: Example, second: Example, known: Mapping[str, Likeness]) -> Explanation:
-    """`known` are a search's own measures, which the words then follow."""
+def explain_pair(first: Example, second: Example, hit: Hit | None) -> Explanation:
+    """With a search's `hit` for this pair, the words follow its verdicts."""
     a, b = looks = tuple(threads.map(look_at, (first, second)))
-    views = {lane: _likeness(lane, a, b) for lane in a.codes} | dict(known)
-    found = _confirm(a, b)
+    views = {lane: _likeness(lane, a, b) for lane in a.codes}
+    if hit:
+        views |= {view: Likeness(hit.distances[view], each) for view, each in hit.closeness.items()}
+    found = _confirm(a, b, inside=bool(hit and hit.box))
+    is_same = bool(found or (hit and hit.confirmed))
     outlines = _shared_area(found, a, b) if found else ([], [])
     parts = _corresponding_parts(a, b)
     palette, shares, maps = joint_palette(a.pixels, b.pixels)
@@ -47,8 +49,8 @@ def explain_pair(first: Example, second: Example, known: Mapping[str, Likeness])
         for n, look in enumerate(looks)
     ]
     return Explanation(
-        sentence(views, found, colours, a, b),
-        found is not None,
+        sentence(views, is_same, found, colours, a, b),
+        is_same,
         views,
         [(_in_frame(in_a, a), _in_frame(in_b, b)) for in_a, in_b in boxes],
         colours,
@@ -63,13 +65,13 @@ def _likeness(lane: str, a: Look, b: Look) -> Likeness:
     return Likeness(float(distance[0]), float(closeness(distance, scale)[0]))
 
 
-def _confirm(a: Look, b: Look) -> geometry.Match | None:
+def _confirm(a: Look, b: Look, inside: bool) -> geometry.Match | None:
     """As a search does it: by thumbnails, and after a hint by larger pictures."""
-    found = geometry.match(a.points, b.points)
+    found = geometry.match(a.points, b.points, inside)
     if found is None or found.is_sure:
         return found
     ours, theirs = threads.map(lambda look: look.finer_points, (a, b))
-    found = geometry.match(ours or a.points, theirs) if theirs else None
+    found = geometry.match(ours or a.points, theirs, inside) if theirs else None
     return found if found and found.is_sure_after_a_hint else None
 
 
@@ -101,8 +103,8 @@ def _corresponding_parts(a: Look, b: Look) -> tuple[Ids, Ids]:
     # Each patch is grouped together with its match, so that both fall into one part.
     pairs = np.vstack([ours + theirs[alike.argmax(axis=1)], theirs + ours[alike.argmax(axis=0)]])
     heed = np.concatenate([_evened(a.heed), _evened(b.heed)])
-    has_detail = np.concatenate([_has_detail(one, one.heed.shape).ravel() for one in (a, b)])
-    is_matched, is_first = (best > _CORRESPONDS) & has_detail, np.arange(len(best)) < len(ours)
+    is_first = np.arange(len(best)) < len(ours)
+    is_matched = np.concatenate([_matched(a, best[is_first]), _matched(b, best[~is_first])])
     parts = np.full(len(best), -1)
     if is_matched.any():
         homes = parts.copy()
@@ -115,6 +117,13 @@ def _corresponding_parts(a: Look, b: Look) -> tuple[Ids, Ids]:
             if heed[group].mean() > 0.8:
                 parts[group] = parts.max() + 1
     return parts[is_first].reshape(a.heed.shape), parts[~is_first].reshape(b.heed.shape)
+
+
+def _matched(look: Look, best: Floats) -> Mask:
+    """The patches that have their like, without stray ones that stand alone."""
+    is_matched = (best.reshape(look.heed.shape) > _CORRESPONDS) & _has_detail(look, look.heed.shape)
+    company = cv2.blur(is_matched.astype(np.float32), (3, 3), borderType=cv2.BORDER_CONSTANT)
+    return np.asarray(is_matched & (company > 3.5 / 9)).ravel()
 
 
 def _evened(heed: Floats) -> Floats:

@@ -15,6 +15,7 @@ from .explanation import Likeness, SharedColour
 from .look import Look
 
 _Shares = defaultdict[str, float]  # Of a picture, by the names of its colours.
+_SAME = "The same place or object"
 _NO_COLOURS = "they have hardly a colour in common"
 _DULLNESS = {"black": 0.4, "white": 0.4, "grey": 0.3, "brown": 0.5}
 _SUBJECTS = {
@@ -30,6 +31,7 @@ _HUES |= {287: "blue", 335: "purple", 360: "pink"}
 
 def sentence(
     views: Mapping[str, Likeness],
+    is_same: bool,
     found: Match | None,
     palette: Sequence[SharedColour],
     a: Look,
@@ -37,14 +39,15 @@ def sentence(
 ) -> str:
     if all(np.bitwise_count(a.codes[lane] ^ b.codes[lane]).mean() < 0.4 for lane in a.codes):
         return "The same picture, or very nearly."
-    start = _same_thing(found, a, b) if found else _SUBJECTS[views["rgb"].verdict]
+    start = _SAME if is_same else _SUBJECTS[views["rgb"].verdict]
+    start = ", ".join(filter(None, [start, found and _point_of_view(found, a, b)]))
     shares = _Shares(float), _Shares(float)
     for one in palette:
         for side, share in zip(shares, one.shares, strict=True):
             side[colour_name(one.colour)] += share
     common = _common_names(palette, *shares)
     colour = _shared_colours(common, *shares, views["colour"].closeness)
-    form = None if found else _shared_form(views, a, b)
+    form = None if is_same else _shared_form(views, a, b)
     clauses = [(", but " if colour == _NO_COLOURS else ", and ").join(filter(None, (colour, form)))]
     differences = [
         _other_colour(common, *shares, a, b),
@@ -59,7 +62,7 @@ def sentence(
     return f"{start}. {rest[0].upper()}{rest[1:]}." if rest else f"{start}."
 
 
-def _same_thing(found: Match, a: Look, b: Look) -> str:
+def _point_of_view(found: Match, a: Look, b: Look) -> str:
     sides = [math.sqrt(look.points.grey.size) for look in (a, b)]
     zoom, degrees = (
         abs(found.zoom) * sides[0] / sides[1],
@@ -68,7 +71,7 @@ def _same_thing(found: Match, a: Look, b: Look) -> str:
     ways = ["seen closer"] * (zoom > 1.2) + ["seen from farther away"] * (zoom < 1 / 1.2)
     if degrees > 15:
         ways.append("upside down" if degrees > 150 else "turned" if degrees > 60 else "tilted")
-    return ", ".join(filter(None, ["The same place or object", " and ".join(ways)]))
+    return " and ".join(ways)
 
 
 def _common_names(palette: Sequence[SharedColour], first: _Shares, second: _Shares) -> list[str]:

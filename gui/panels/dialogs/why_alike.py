@@ -186,7 +186,7 @@ class WhyAlike(Dialog):
         if left:
             query = self._search.query
             is_alone = queries.is_one_picture(query)  # Then the hit measures just this pair.
-            hit = item if isinstance(item, Hit) and is_alone else None
+            hit = item if isinstance(item, Hit) and is_alone and item.votes is None else None
             self._reasons.ask((left, right), hit, self._show_reasons, self._refuse)
 
     def _load(self, side: Side, example: Example) -> None:
@@ -217,10 +217,11 @@ class WhyAlike(Dialog):
         why, item, ranking = self.why, self._shown, self._search.ranking
         shares = self._mix.shares(ranking.views) if ranking and isinstance(item, Hit) else {}
         for view, card in self.cards.items():
-            if isinstance(item, Hit) and view in item.closeness:
+            if why and view in why.views:
+                likeness = why.views[view]
+                card.show_likeness(likeness.closeness, likeness.distance, shares.get(view))
+            elif isinstance(item, Hit) and view in item.closeness:
                 card.show_likeness(item.closeness[view], item.distances[view], shares.get(view))
-            elif why and view in why.views:
-                card.show_likeness(why.views[view].closeness, why.views[view].distance, None)
             else:
                 card.show_likeness(None, 0, None)
             card.query.setVisible(not self.query.isHidden())

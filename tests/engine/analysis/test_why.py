@@ -12,6 +12,8 @@ from support.pasting import overlap
 from support.places import shot
 from whyalike.engine import LEGENDS, Example, Library, explain
 from whyalike.engine.analysis.why.sentence import colour_name
+from whyalike.engine.media.thumbnail import decode_thumbnail
+from whyalike.engine.search import reader
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +104,13 @@ def test_offline_pictures_are_explained_from_their_thumbnails(samples, tmp_path)
         library.index(drive)
         shutil.rmtree(drive)
         assert library.explain(samples / "star-dots-ocean.jpg", away).confirmed
+
+
+def test_a_cloud_placeholder_is_not_opened(library, samples, monkeypatch):
+    monkeypatch.setattr(reader, "is_in_cloud", lambda status: True)
+    path = samples / "star-dots-ocean.jpg"
+    thumbnail = decode_thumbnail(*library.thumbnails(library.rows_of([path])[str(path)]).values())
+    assert np.array_equal(library.explain(path, path).sides[1].pixels, thumbnail)
 
 
 def test_a_bad_file_is_named_and_no_input_is_overwritten(cli, samples, tmp_path):

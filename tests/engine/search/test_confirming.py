@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +93,19 @@ def test_offline_pictures_are_confirmed_and_lost_thumbnails_do_no_harm(photos, t
         (library.path / "thumbnails.sqlite").unlink()
         ranking = library.search(photos / "query.jpg")
         assert ranking.fused(confirm=True) == ranking.fused()
+
+
+def test_a_lost_query_thumbnail_is_made_again_and_an_unlike_stops_confirming(
+    library, photos, tmp_path
+):
+    query = photos / "query.jpg"
+    with Library.open(shutil.copytree(library.path, tmp_path / "copy")) as copy:
+        (row,) = copy.rows_of([query])[str(query)]
+        with closing(sqlite3.connect(copy.path / "thumbnails.sqlite")) as sql, sql:
+            sql.execute("UPDATE thumbnails SET jpeg = x'00' WHERE row = ?", (int(row),))
+        assert confirmed(copy.search(query).fused(confirm=True)) == SAME - {"query.jpg"}
+    ranking = library.search(Query(like=query, unlike=photos / "same-closer.jpg"))
+    assert confirmed(ranking.fused(confirm=True)) == set()
 
 
 def test_the_command_confirms_unless_told_not_to(cli, library, photos):

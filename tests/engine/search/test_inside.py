@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.clips import panning, write_clip
 from support.copies import photo
 from support.pasting import index_with_regions, logo, overlap, paste
 from support.places import shot
@@ -88,6 +89,30 @@ def test_without_the_deep_pass_geometry_finds_a_crop_and_says_what_is_missed(cli
     assert (Path(best["path"]).name, best["confirmed"]) == ("place.jpg", True)
     assert overlap(best["box"], (250, 60, 170, 140)) > 0.9
     assert all("box" in hit for hit in others) and "deep pass" in outcome.err
+
+
+def test_one_video_takes_one_place_and_survives_stacks_and_odd_weights(folder, boxes, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    pictures = [folder / "photos" / f"{seed}.jpg" for seed in (5, 1)]
+    write_clip(photos / "clip.mp4", panning(pictures, size=(256, 192)))
+    shutil.copy(photos / "clip.mp4", photos / "copy.mp4")
+    shutil.copy(pictures[0], photos)
+    with Library.open(tmp_path / "library") as library:
+        library.index(photos)
+        frame = Example(photos / "clip.mp4", seconds=3)
+        ranking = library.search(Query(like=frame, inside=True))
+        assert len(ranking._boxes) == 3
+        assert all(hit.box for stack in library.stacked_lane(ranking, top=1) for hit in stack)
+        assert len(ranking.fused({"rgb": 0.4, "colour": -0.6})) == 3
+        with pytest.raises(WhyalikeError, match="one moment"):
+            library.search(Query(like=photos / "clip.mp4", inside=True))
+
+
+def test_the_reasons_agree_with_a_confirmed_box(library, folder):
+    query = folder / "logo.png"
+    for hit in library.search(Query(like=query, inside=True)).fused(top=3, confirm=True):
+        why = library.explain(query, Example(hit.path, hit.box), hit)
+        assert why.confirmed and why.sentence.startswith("The same")
 
 
 @pytest.mark.parametrize("more", [{"palette": ["red"]}, {"unlike": [b"x"]}, {"like": []}])
