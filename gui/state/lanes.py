@@ -87,7 +87,7 @@ class Lanes:
 
     @property
     def busy(self) -> bool:
-        return self._thread.busy or self.confirmation.busy
+        return self._thread.busy
 
     def lane(self, name: str) -> LaneResults:
         return self._lanes.get(name, LaneResults())

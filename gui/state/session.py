@@ -76,7 +76,15 @@ class Session:
         """Whether something on show is about to change."""
         parts = (self.search, self.lanes, self.previews, self.collection, self.picks, self.tasks)
         return any(
-            part.busy for part in (*parts, self.reasons, self.copies, self.monitor, self._chores)
+            part.busy
+            for part in (
+                *parts,
+                self.lanes.confirmation,
+                self.reasons,
+                self.copies,
+                self.monitor,
+                self._chores,
+            )
         )
 
     @property

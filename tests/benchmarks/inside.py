@@ -32,7 +32,7 @@ def make_sets(data):
         elif number < 2 * EACH:
             size = np.rint(SIDE * np.array(photo.size)).astype(int)
             corners = random.integers(photo.size - size, size=(3, 2))
-            crops = {(*at, *size): photo.crop((*at, *at + size)) for at in corners}
+            crops = {(*at, *size): photo.crop(np.r_[at, at + size].tolist()) for at in corners}
             box = max(crops, key=lambda box: ImageStat.Stat(crops[box].convert("L")).stddev[0])
             crops[box].save(query, quality=75)
             queries["Crops"][query] = {path: box}

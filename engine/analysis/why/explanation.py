@@ -17,7 +17,7 @@ Point = tuple[float, float]  # As shares of a picture's width and height.
 
 LEGENDS = {
     "rgb": "Parts that correspond have the same tint.",
-    "colour": "Colours that only one picture has are greyed out.",
+    "colour": "Colours that they hardly share are greyed out.",
     "intensity": "Yellow: light in both. Blue: dark in both. Red: light in only one.",
     "edges": "Green: where its pattern is like the other’s.",
 }
@@ -46,7 +46,8 @@ class SharedColour(NamedTuple):
 
     @property
     def is_common(self) -> bool:
-        return min(self.shares) >= COMMON_SHARE
+        """A trace of what fills the other picture sets the two apart more than it joins them."""
+        return min(self.shares) >= max(COMMON_SHARE, max(self.shares) / 4)
 
 
 @dataclass(frozen=True)
