@@ -26,16 +26,13 @@ def is_faithful(why, lane, random):
     encoding = built_in_encoding(lane)
 
     def distance(area):
-        """With `count` neighbouring cells of the area painted over."""
+        """With `count` neighbouring cells of the area painted grey."""
         cells = np.argwhere(area)
         nearest = np.linalg.norm(cells - random.choice(cells), axis=1).argsort()[:count]
         hidden = np.zeros(area.shape, np.uint8)
         hidden[tuple(cells[nearest].T)] = 1
         hidden = cv2.resize(hidden, ours.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        paint = np.uint8(128)
-        if lane == "colour":  # Grey would add a colour. The other pixels take one away alone.
-            paint = random.choice(ours[hidden == 0], hidden.shape)
-        pictures = np.where(hidden[..., None], paint, ours), theirs
+        pictures = np.where(hidden[..., None], np.uint8(128), ours), theirs
         codes = encoding.encode(np.stack([encoding.prepare(pixels) for pixels in pictures]))
         return measure(codes[:1], codes[1:]).values()[0, 0]
 
